@@ -1,0 +1,83 @@
+"""A conversation, apart from any framework."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from rasa_kbmem.knowledge.query import Query, Results
+
+LISTEN = "action_listen"
+FALLBACK = "action_default_fallback"
+QUERY_RESPONSE = "utter_kb_query"
+QUERY_ACTION = "action_kb_query"
+# Optional: how one row of a list is worded.
+LIST_ITEM_RESPONSE = "utter_kb_list_item"
+
+FOUND, NONE, EXHAUSTED = STATUSES = ("found", "none", "exhausted")
+
+
+@dataclass(frozen=True)
+class Entity:
+    type: str
+    value: str
+    # Its role and group, and whether they and the type may steer the conversation.
+    labels: tuple[str, ...] = ()
+    influences: bool = True
+    span: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True)
+class UserTurn:
+    text: str | None = None
+    intent: str | None = None
+    entities: tuple[Entity, ...] = ()
+    confidence: float = field(default=1.0, compare=False)
+
+
+@dataclass(frozen=True)
+class BotTurn:
+    action: str
+    values: Mapping[str, str] = field(default_factory=dict)  # by column
+    table: str | None = None
+    row: str | None = None  # an id, or in a story a name
+    listed: tuple[str, ...] = ()
+    query: Query | None = None
+    text: str | None = None  # a reply that no template holds
+
+
+@dataclass(frozen=True)
+class Step:
+    """A turn, and what is known between it and the next."""
+
+    turn: UserTurn | BotTurn
+    results: Results | None = None
+    status: str | None = None
+    # The featurized slots and the active form, as feature names.
+    facts: tuple[str, ...] = ()
+
+
+START = BotTurn(LISTEN)
+
+
+@dataclass(frozen=True)
+class Dialogue:
+    """The first step's turn is START. Listening is implied before each user turn."""
+
+    steps: tuple[Step, ...]
+    name: str = ""
+    source: str = ""
+    # Cut off in the middle, so that what the bot does next is unknown.
+    open_ended: bool = False
+
+    def next_action(self, position: int) -> str | None:
+        if position + 1 == len(self.steps):
+            return None if self.open_ended else LISTEN
+        turn = self.steps[position + 1].turn
+        return turn.action if isinstance(turn, BotTurn) else LISTEN
+
+
+@dataclass(frozen=True)
+class Wording:
+    """What a response needs filled."""
+
+    columns: tuple[str, ...] = ()
+    shows_list: bool = False

@@ -1,0 +1,163 @@
+"""Finds the knowledge base's values in a message, in time that does not depend on the number of rows."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from rasa_kbmem.knowledge.base import KnowledgeBase, Reading
+from rasa_kbmem.knowledge.language import COMMON, language
+from rasa_kbmem.knowledge.limits import MAX_MESSAGE_CHARACTERS
+from rasa_kbmem.knowledge.text import key_of, tokenize
+
+_SHORTEST_TYPO = 5
+_SHORTEST_TYPO_IN_A_PHRASE = 3
+_LONGEST_TYPO = 24
+
+
+class Match(NamedTuple):
+    first: int  # in tokens
+    stop: int
+    readings: tuple[Reading, ...]
+    exact: bool = True
+
+
+class Matched(NamedTuple):
+    tokens: list[str]
+    spans: list[tuple[int, int]]
+    matches: list[Match]
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """What the training data adds to the knowledge base."""
+
+    language: str = "en"
+    # A phrase's key, and the value that it stands for.
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+    # The key of a value that only stories know, and its column and spelling.
+    values: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # Training words outside values. They are never taken for typos.
+    words: Mapping[str, int] = field(default_factory=dict)
+    # How often each neighbour, as 'word _' or '_ word', stood beside a value of each column.
+    neighbours: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+
+
+def neighbours_of(tokens: Sequence[str], first: int, stop: int) -> list[str]:
+    return [f"{word} _" for word in tokens[max(first - 1, 0) : first]] + [
+        f"_ {word}" for word in tokens[stop : stop + 1]
+    ]
+
+
+class Matcher:
+    def __init__(self, kb: KnowledgeBase, lexicon: Lexicon) -> None:
+        self.kb = kb
+        self.lexicon = lexicon
+        self.language = language(lexicon.language)
+        self._phrases = {key: (Reading(*found),) for key, found in lexicon.values.items()}
+        for phrase, value in lexicon.synonyms.items():
+            if readings := kb.readings(key_of(value)):
+                self._phrases[phrase] = readings
+        self._longest = max([kb.longest, *(phrase.count(" ") + 1 for phrase in self._phrases)])
+
+    def match(self, text: str) -> Matched:
+        """The longest values that do not overlap, in the order of the text."""
+        tokens, spans = tokenize(text if len(text) <= MAX_MESSAGE_CHARACTERS else "")
+        found = self._exact_matches(tokens)
+        for at, token in enumerate(tokens):
+            if self._may_be_typo(token) and not any(m.first <= at < m.stop for m in found):
+                found += self._typo_matches(tokens, at)
+        matched = Matched(tokens, spans, [])
+        taken: set[int] = set()
+        for match in sorted(found, key=lambda m: (m.first - m.stop, not m.exact, m.first)):
+            if taken.isdisjoint(range(match.first, match.stop)):
+                readings = tuple(r for r in match.readings if not self._is_plain_word(text, matched, match, r))
+                if readings:
+                    taken.update(range(match.first, match.stop))
+                    matched.matches.append(Match(match.first, match.stop, readings, match.exact))
+        matched.matches.sort()
+        return matched
+
+    def is_everyday_word(self, reading: Reading) -> bool:
+        """Whether a value needs its context to be told from ordinary speech, as a shop named 'Next' does."""
+        key = key_of(reading.value)
+        return (reading.names_row or len(key) <= 2) and key.isascii() and self.language.zipf(key) >= COMMON
+
+    def _exact_matches(self, tokens: Sequence[str]) -> list[Match]:
+        keys, bounds = [], []
+        for first, key in enumerate(tokens):
+            keys.append(key)
+            bounds.append((first, first + 1))
+            for stop, token in enumerate(tokens[first + 1 : first + self._longest], first + 2):
+                key = f"{key} {token}"
+                keys.append(key)
+                bounds.append((first, stop))
+        found = {at: self._phrases[key] for at, key in enumerate(keys) if key in self._phrases}
+        found.update((at, self.kb.readings(keys[at])) for at in self.kb.which_are_values(keys))
+        return [Match(*bounds[at], readings) for at, readings in found.items()]
+
+    def _may_be_typo(self, token: str) -> bool:
+        return (
+            not self.language.is_word(token)
+            and token not in self.lexicon.words
+            and token.isalpha()
+            and _SHORTEST_TYPO_IN_A_PHRASE <= len(token) <= _LONGEST_TYPO
+        )
+
+    def _typo_matches(self, tokens: Sequence[str], at: int) -> list[Match]:
+        """The longest value that one edit of this token gives, if there is just one."""
+        edits = _edits(tokens[at])
+        start = max(0, at + 1 - self._longest)
+        found = set()
+        for word in {edits[index] for index in self.kb.which_are_words(edits)} - {tokens[at]}:
+            for match in self._exact_matches([*tokens[start:at], word, *tokens[at + 1 : at + self._longest]]):
+                first, stop = start + match.first, start + match.stop
+                if first <= at < stop and (stop - first > 1 or len(word) >= _SHORTEST_TYPO):
+                    found.add(Match(first, stop, match.readings, exact=False))
+        longest = max((match.stop - match.first for match in found), default=0)
+        best = [match for match in found if match.stop - match.first == longest]
+        return best if len(best) == 1 else []
+
+    def _is_plain_word(self, text: str, matched: Matched, match: Match, reading: Reading) -> bool:
+        tokens = matched.tokens
+        if match.stop - match.first > 1 or len(tokens) == 1 or not self.is_everyday_word(reading):
+            return False
+        if tokens[match.first] in self.lexicon.synonyms:
+            return False
+        typed = text[slice(*matched.spans[match.first])]
+        starts_sentence = text[: matched.spans[match.first][0]].rstrip()[-1:] in ".!?"
+        if typed == reading.value and not typed.islower() and (typed[1:].isupper() or not starts_sentence):
+            return False
+        # It counts as a value only beside a word that, in training, often stood beside such values.
+        return not any(
+            self.lexicon.neighbours.get(neighbour, {}).get(reading.column, 0) * 4
+            > self.lexicon.words.get(neighbour.strip("_ "), 0)
+            for neighbour in neighbours_of(tokens, match.first, match.stop)
+        )
+
+
+def learn_lexicon(kb: KnowledgeBase, seed: Lexicon, texts: Iterable[str]) -> Lexicon:
+    """Add to `seed` the words of `texts`, and which of them stand beside values."""
+    matcher = Matcher(kb, seed)
+    words: Counter[str] = Counter()
+    neighbours: dict[str, Counter[str]] = {}
+    for text in dict.fromkeys(texts):
+        tokens, _, matches = matcher.match(text)
+        inside = {at for match in matches for at in range(match.first, match.stop)}
+        words.update(token for at, token in enumerate(tokens) if at not in inside)
+        for match in matches:
+            for neighbour in neighbours_of(tokens, match.first, match.stop):
+                neighbours.setdefault(neighbour, Counter()).update(r.column for r in match.readings)
+    return replace(seed, words=dict(words), neighbours={key: dict(n) for key, n in neighbours.items()})
+
+
+def _edits(word: str) -> list[str]:
+    """Every word that is one dropped, swapped, changed or added letter away."""
+    letters = set(ascii_lowercase).union(word)
+    edits = []
+    for at in range(len(word) + 1):
+        head, tail, rest = word[:at], word[at:], word[at + 1 :]
+        edits += [head + rest, head + rest[:1] + tail[:1] + rest[1:]]
+        edits += [head + letter + end for letter in letters for end in (tail, rest)]
+    return edits

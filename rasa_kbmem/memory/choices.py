@@ -1,0 +1,178 @@
+"""What must be chosen to carry out an action: a row, a value for a placeholder, the parts of a query.
+
+Each choice is a pointer: a softmax over options that are described by their relations to the dialogue.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from rasa_kbmem.dialogue import BotTurn
+from rasa_kbmem.knowledge.column import Kind, NumberColumn
+from rasa_kbmem.knowledge.query import Condition, Query, Row
+from rasa_kbmem.knowledge.values import as_number, identity
+from rasa_kbmem.memory.conversation import Cell, Conversation
+from rasa_kbmem.memory.inventory import Use
+from rasa_kbmem.memory.selectors import MEANT, NEXT, selections
+from rasa_kbmem.memory.utterance import NUMBER
+
+ROW, SAY, TABLE, FILTER = "row", "say", "table", "filter"
+_MOST_MENTIONS = 8
+_UPPER_BOUNDS = ("lte", "lt")
+
+
+@dataclass
+class Option:
+    # A Selection, a Condition, a table's name, or None for 'any'.
+    outcome: Any
+    features: list[str]
+    # Added to the score. It decides wherever the stories do not.
+    prior: float = 0.0
+    cell: Cell | None = None
+    gold: float = 0.0
+
+
+@dataclass
+class Choice:
+    kind: str
+    column: str
+    options: list[Option]
+    features: list[str] = field(default_factory=list)
+    is_upper_bound: bool = False
+
+
+def choices_for(conversation: Conversation, action: str, use: Use) -> list[Choice]:
+    choices = []
+    if use.acts_on_row or use.list_length:
+        choices.append(_row_choice(conversation, use))
+    for column in use.said_columns:
+        choices.append(Choice(SAY, column, _value_options(conversation, column, ("eq",), to_say=True)))
+    if use.queries:
+        choices += _query_choices(conversation)
+    for choice in choices:
+        choice.features += [f"choose:{choice.kind}", f"choose:{choice.kind}:{choice.column}", f"for:{action}"]
+    return choices
+
+
+def mark_gold(choices: Sequence[Choice], conversation: Conversation, turn: BotTurn, use: Use) -> None:
+    """Give each option that yields what the story did its share of the credit."""
+    query = turn.query or (conversation.plain_query(turn.table) if use.queries else Query())
+    for choice in choices:
+        if choice.kind == ROW:
+            _mark_rows(choice, conversation.rows_in(turn, use))
+            continue
+        if choice.kind == TABLE:
+            wanted: list[Any] = [conversation.kb.table_name(query.table)]
+        elif choice.kind == SAY:
+            wish = conversation.wishes().get(choice.column)
+            value = turn.values.get(choice.column, wish.value if wish else "")
+            wanted = [("eq", identity(value))]
+        else:
+            wanted = [
+                (condition.operator, identity(condition.value))
+                for condition in query.conditions
+                if condition.column == choice.column
+                and (condition.operator in _UPPER_BOUNDS) == choice.is_upper_bound
+            ] or [None]
+        for option in choice.options:
+            outcome = option.outcome
+            given = (outcome.operator, identity(outcome.value)) if isinstance(outcome, Condition) else outcome
+            option.gold = float(given in wanted)
+
+
+def _mark_rows(choice: Choice, rows: Sequence[Row]) -> None:
+    for option in choice.options:
+        option.gold = option.outcome.chance_of(rows)
+    if rows and not any(option.gold for option in choice.options):
+        # No order explains the story's row, but it still shows whether the action offers a new one.
+        for option in choice.options:
+            option.gold = float(option.outcome.family == NEXT and rows[0] in option.outcome.rows)
+
+
+def _row_choice(conversation: Conversation, use: Use) -> Choice:
+    options = [
+        Option(
+            selection,
+            [f"select:{selection.name}", f"family:{selection.family}", f"end:{selection.name.partition(':')[2]}"],
+            prior={MEANT: 3.0, NEXT: 1.0}.get(selection.family, 0.0),
+        )
+        for selection in selections(conversation, use.row_columns)
+    ]
+    return Choice(ROW, "", options)
+
+
+def _query_choices(conversation: Conversation) -> Iterator[Choice]:
+    inventory = conversation.inventory
+    if len(inventory.tables) > 1:
+        yield Choice(TABLE, "", [Option(table, [f"table:{table}"]) for table in inventory.tables])
+    for column, kind in inventory.kinds.items():
+        if kind is Kind.NUMBER and column not in inventory.operators:
+            continue
+        # A comparison that stories make on one column can be made on the others of its kind.
+        seen = (o for c, used in inventory.operators.items() if inventory.kinds.get(c) is kind for o in used)
+        operators = sorted({"eq", *seen})
+        for is_upper in (False, True):
+            allowed = [operator for operator in operators if (operator in _UPPER_BOUNDS) == is_upper]
+            if options := _value_options(conversation, column, allowed):
+                is_given = any(option.cell for option in options) and kind is not Kind.NUMBER
+                anything = Option(None, ["any", f"any:{is_given}", f"any:{column}:{is_upper}:{is_given}"])
+                yield Choice(FILTER, column, [*options, anything], [f"upper:{is_upper}"], is_upper)
+
+
+def _value_options(
+    conversation: Conversation, column: str, operators: Sequence[str], to_say: bool = False
+) -> list[Option]:
+    if not operators:
+        return []
+    inventory = conversation.inventory
+    is_numeric = inventory.kinds.get(column) is Kind.NUMBER
+    cells = [cell for cell in conversation.request if cell.mention.column == (NUMBER if is_numeric else column)]
+    if not to_say and column not in inventory.operators:
+        cells = [cell for cell in cells if not cell.mention.names_row]
+    asked = conversation.query.conditions if conversation.query and conversation.is_query_open else ()
+    options = []
+    for age, cell in enumerate(reversed(cells[-_MOST_MENTIONS:])):
+        is_double = any(other.step == cell.step and _share_words(other, cell) for other in conversation.request)
+        relations = [
+            f"age:{min(age, 3)}",
+            f"answered:{cell.answered_by}",
+            f"queried:{cell.queried}",
+            *(["in latest message"] if cell in conversation.latest else []),
+            *([f"double:{column}"] if is_double else []),
+            *([f"in range:{_is_in_range(conversation, column, cell.mention.value)}"] if is_numeric else []),
+            *(f"label:{label}:{column}" for label in cell.mention.labels),
+        ]
+        for operator in operators:
+            condition = Condition(column, operator, cell.mention.value)
+            prior = (0.0 if is_numeric else 4.0 - 2 * (operator != "eq")) - min(age, 2) - 0.5 * age
+            features = [*relations, f"operator:{operator}", *_relation_to(asked, condition)]
+            options.append(Option(condition, features, prior, cell))
+    for operator, value in inventory.constants.get(column, ()):
+        if operator in operators and not (to_say and not _is_in_kb(conversation, column, value)):
+            condition = Condition(column, operator, value)
+            features = ["constant", f"constant:{column}:{operator}:{value}", *_relation_to(asked, condition)]
+            options.append(Option(condition, features))
+    return options
+
+
+def _share_words(one: Cell, other: Cell) -> bool:
+    return one is not other and one.mention.first == other.mention.first >= 0
+
+
+def _relation_to(asked: Sequence[Condition], condition: Condition) -> list[str]:
+    is_asked = any(
+        (c.column, c.operator) == (condition.column, condition.operator)
+        and identity(c.value) == identity(condition.value)
+        for c in asked
+    )
+    return ["in latest query"] if is_asked else []
+
+
+def _is_in_range(conversation: Conversation, column: str, value: str) -> bool:
+    number = as_number(value) or 0.0
+    columns = (table.columns.get(column) for table in conversation.kb.tables.values())
+    return any(c.lowest <= number <= c.highest for c in columns if isinstance(c, NumberColumn))
+
+
+def _is_in_kb(conversation: Conversation, column: str, value: str) -> bool:
+    return any(table.rows_with(column, value, 1) for table in conversation.kb.tables.values())

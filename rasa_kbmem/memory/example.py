@@ -1,0 +1,141 @@
+"""One dialogue as ids and positions. Training asks about every step; serving asks about the last."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+
+from rasa_kbmem.dialogue import BotTurn, Dialogue, Step, UserTurn
+from rasa_kbmem.memory.choices import Choice, choices_for, mark_gold
+from rasa_kbmem.memory.conversation import Conversation
+from rasa_kbmem.memory.features import cell_features, state_features, turn_features
+from rasa_kbmem.memory.utterance import Reader
+from rasa_kbmem.memory.vocabulary import PADDING, UNKNOWN, Vocabulary
+
+IDS_PER_TOKEN = 3
+# Blank tokens after each utterance keep a convolution from reaching into the next.
+GAP = 2
+NO_TARGET = NO_CELL = NO_TOKEN = -1
+
+Tokens = tuple[tuple[str, ...], ...]
+
+
+@dataclass
+class Bags:
+    """A list of bags of ids, stored flat."""
+
+    ids: list[int] = field(default_factory=list)
+    sizes: list[int] = field(default_factory=list)
+
+    def append(self, ids: list[int]) -> None:
+        self.ids += ids
+        self.sizes.append(len(ids))
+
+
+@dataclass
+class Example:
+    # For each step:
+    tokens: list[np.ndarray] = field(default_factory=list)
+    turns: Bags = field(default_factory=Bags)
+    is_first_of_its_kind: list[bool] = field(default_factory=list)
+    # For each mention:
+    cells: Bags = field(default_factory=Bags)
+    cell_steps: list[int] = field(default_factory=list)
+    cell_tokens: list[int] = field(default_factory=list)
+    # For each step that is asked about:
+    asked: list[int] = field(default_factory=list)
+    user_steps: list[int] = field(default_factory=list)
+    states: Bags = field(default_factory=Bags)
+    targets: list[int] = field(default_factory=list)
+    # For each choice, and each of its options:
+    choices: Bags = field(default_factory=Bags)
+    choice_questions: list[int] = field(default_factory=list)
+    choice_sizes: list[int] = field(default_factory=list)
+    options: Bags = field(default_factory=Bags)
+    option_cells: list[int] = field(default_factory=list)
+    priors: list[float] = field(default_factory=list)
+    gold: list[float] = field(default_factory=list)
+
+
+class Encoder:
+    def __init__(self, reader: Reader, vocabulary: Vocabulary) -> None:
+        self.reader = reader
+        self.vocabulary = vocabulary
+        self.action_ids = {action: number for number, action in enumerate(reader.inventory.actions)}
+        # Messages that differ only in their values share one array, and are encoded once a batch.
+        self.token_ids = lru_cache(maxsize=200_000)(self._token_ids)
+
+    def encode(self, dialogue: Dialogue) -> Example:
+        """For training: every step is asked about, and the story's own choices are marked."""
+        memory = Memory(self)
+        for position, step in enumerate(dialogue.steps):
+            if isinstance(step.turn, BotTurn) and (use := self.reader.inventory.uses.get(step.turn.action)):
+                choices = choices_for(memory.conversation, step.turn.action, use)
+                mark_gold(choices, memory.conversation, step.turn, use)
+                memory.pose(memory.example, (c for c in choices if any(o.gold for o in c.options)))
+            memory.add(step)
+            memory.ask(memory.example, dialogue.next_action(position))
+        return memory.example
+
+    def _token_ids(self, tokens: Tokens) -> np.ndarray:
+        rows = [(self.vocabulary.ids(names) or [UNKNOWN])[:IDS_PER_TOKEN] for names in tokens] + [[]] * GAP
+        return np.array([row + [PADDING] * (IDS_PER_TOKEN - len(row)) for row in rows], np.int32)
+
+
+class Memory:
+    """A conversation and its example, which grow together."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.conversation = Conversation(encoder.reader)
+        self.example = Example()
+        self._encoder = encoder
+        self._ids = encoder.vocabulary.ids
+        self._user_step = 0
+        self._seen: set[tuple[Tokens, tuple[int, ...]]] = set()
+
+    def add(self, step: Step, hidden: bool = False) -> None:
+        """A hidden step changes the state, but the network does not see it."""
+        conversation, example = self.conversation, self.example
+        conversation.add(step)
+        position = len(example.tokens)
+        tokens: Tokens = ()
+        if isinstance(step.turn, UserTurn):
+            if conversation.utterance and conversation.inventory.has_text and not hidden:
+                tokens = conversation.utterance.tokens
+            for cell in conversation.latest:
+                example.cells.append(self._ids(cell_features(cell)))
+                example.cell_steps.append(position - hidden)
+                example.cell_tokens.append(cell.mention.first if tokens else NO_TOKEN)
+            self._user_step = self._user_step if hidden else position
+        if not hidden:
+            ids = self._ids(turn_features(step.turn, conversation))
+            example.tokens.append(self._encoder.token_ids(tokens))
+            example.turns.append(ids)
+            example.is_first_of_its_kind.append((tokens, tuple(ids)) not in self._seen)
+            self._seen.add((tokens, tuple(ids)))
+
+    def question(self, choices: Sequence[Choice] = ()) -> Example:
+        """For serving: an example that asks about the latest step alone."""
+        shared = ("tokens", "turns", "is_first_of_its_kind", "cells", "cell_steps", "cell_tokens")
+        example = Example(**{name: getattr(self.example, name) for name in shared})
+        self.ask(example, None)
+        self.pose(example, choices)
+        return example
+
+    def ask(self, example: Example, answer: str | None) -> None:
+        example.asked.append(len(example.tokens) - 1)
+        example.user_steps.append(self._user_step)
+        example.states.append(self._ids(state_features(self.conversation)))
+        example.targets.append(NO_TARGET if answer is None else self._encoder.action_ids[answer])
+
+    def pose(self, example: Example, choices: Iterable[Choice]) -> None:
+        for choice in choices:
+            example.choices.append(self._ids(choice.features))
+            example.choice_questions.append(len(example.asked) - 1)
+            example.choice_sizes.append(len(choice.options))
+            for option in choice.options:
+                example.options.append(self._ids(option.features))
+                example.option_cells.append(option.cell.index if option.cell else NO_CELL)
+                example.priors.append(option.prior)
+                example.gold.append(option.gold)

@@ -1,0 +1,58 @@
+"""The features of a step, by name."""
+
+from rasa_kbmem.dialogue import FOUND, BotTurn, UserTurn
+from rasa_kbmem.knowledge.column import Kind
+from rasa_kbmem.knowledge.text import key_of
+from rasa_kbmem.memory.conversation import Cell, Conversation
+from rasa_kbmem.memory.utterance import NUMBER, ORDINAL
+
+# Features with this prefix spell a value. Training drops them at random, so that new values work too.
+VALUE = "value:"
+INTENT = "intent:"
+
+
+def turn_features(turn: UserTurn | BotTurn, conversation: Conversation) -> list[str]:
+    """What was said, apart from its words. `conversation` has just taken this turn."""
+    if isinstance(turn, BotTurn):
+        return ["bot", f"action:{turn.action}"]
+    features = ["user", *([f"{INTENT}{turn.intent}"] if turn.intent else [])]
+    for cell in conversation.latest:
+        features.append(f"says:{cell.mention.column}")
+        if cell.mention.column not in (NUMBER, ORDINAL) and not cell.mention.names_row:
+            features += ["says a wish", f"{VALUE}{cell.mention.column}={key_of(cell.mention.value)}"]
+    for entity in turn.entities:
+        if entity.influences:
+            features += [f"says:{entity.type}#{label}" for label in entity.labels]
+            # A column's entity counts through its mention, whether or not the story marked it.
+            if entity.type not in conversation.inventory.kinds or not entity.value:
+                features += [f"says:{entity.type}", f"{VALUE}{entity.type}={key_of(entity.value)}"]
+    return list(dict.fromkeys(features))
+
+
+def cell_features(cell: Cell) -> list[str]:
+    return [f"cell:{cell.mention.column}", *(f"cell#{label}" for label in cell.mention.labels)]
+
+
+def state_features(conversation: Conversation) -> list[str]:
+    """Where the conversation stands."""
+    features = ["state", *conversation.facts]
+    for column, mention in conversation.wishes().items():
+        if not mention.names_row:
+            features += [f"given:{column}", f"{VALUE}given:{column}={key_of(mention.value)}"]
+    if conversation.is_query_open:
+        features.append("queried")
+    status = conversation.status
+    if status not in (None, FOUND) and not conversation.is_stale:
+        features.append(f"status:{status}")
+    row = conversation.meant
+    if row is None:
+        features.append("namesakes" if conversation.namesakes else "no row")
+        return features
+    inventory = conversation.inventory
+    columns = inventory.tables.get(row.table, {})
+    missing = [c for c in inventory.spoken_columns if c not in row.values and c in columns]
+    features += [f"lacks:{column}" for column in missing]
+    features += [f"row:{c}" for c, kind in columns.items() if kind is Kind.TRUTH and row.has(c, "true")]
+    if len(inventory.tables) > 1:
+        features.append(f"row of:{row.table}")
+    return features

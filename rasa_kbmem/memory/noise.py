@@ -1,0 +1,67 @@
+"""Random damage to training batches, so that the model leans on what matters and not on what it can."""
+
+import numpy as np
+
+from rasa_kbmem.memory.batch import Batch
+from rasa_kbmem.memory.features import INTENT, VALUE
+from rasa_kbmem.memory.vocabulary import PADDING, UNKNOWN, Vocabulary
+
+FORGET_WORD = 0.08
+INSERT_WORD = 0.06
+FORGET_VALUES = 0.6
+# The chance that a question loses the previous turn, the latest message and the older history.
+FORGET_CONTEXT = np.array([0.2, 0.2, 0.5])
+FORGET_INTENT = 0.25
+FORGET_TEXT = 0.25
+
+
+class Noise:
+    def __init__(self, vocabulary: Vocabulary, random: np.random.Generator) -> None:
+        self._random = random
+        names = vocabulary.names
+        self._is_value = np.array([name.startswith(VALUE) for name in names])
+        self._is_intent = np.array([name.startswith(INTENT) for name in names])
+        self._is_word = np.array([name.startswith("word:") for name in names])
+        self._words = np.flatnonzero(self._is_word)
+
+    def __call__(self, batch: Batch) -> Batch:
+        batch = dict(batch)
+        self._damage_words(batch)
+        self._forget_intent_or_text(batch)
+        size, questions = batch["asked"].shape
+        forgets_values = self._random.random(size) < FORGET_VALUES
+        for name, width in (("turns", batch["utterances"].shape[1]), ("states", questions)):
+            _drop(batch, name, self._is_value[batch[f"{name}_ids"]] & forgets_values[batch[f"{name}_bags"] // width])
+        kept = self._random.random((size, questions, 3)) >= FORGET_CONTEXT
+        batch["kept"] = kept.astype(np.float32)
+        return batch
+
+    def _damage_words(self, batch: Batch) -> None:
+        """Turn some words into unknown ones, and put stray words between others."""
+        tokens = batch["tokens"].copy()
+        is_word = self._is_word[tokens[:, 0]]
+        tokens[is_word & (self._random.random(len(tokens)) < FORGET_WORD)] = [UNKNOWN, PADDING, PADDING]
+        is_text = tokens[:, 0] != PADDING
+        may_take_word = is_text | np.roll(is_text, 1)
+        repeats = self._random.geometric(0.6, len(tokens)) * (self._random.random(len(tokens)) < INSERT_WORD)
+        places = np.arange(len(tokens)).repeat(repeats * may_take_word)
+        batch["tokens"] = np.insert(tokens, places, [UNKNOWN, PADDING, PADDING], axis=0)
+        owners = batch["token_utterances"]
+        batch["token_utterances"] = np.insert(owners, places, owners[places])
+        batch["cell_tokens"] = batch["cell_tokens"] + places.searchsorted(batch["cell_tokens"], "right").astype(np.int32)
+
+    def _forget_intent_or_text(self, batch: Batch) -> None:
+        """Where a turn has both, either must do alone: the classifier can err, and the wording can be new."""
+        ids, steps = batch["turns_ids"], batch["turns_bags"]
+        utterances = batch["utterances"].ravel().copy()
+        blank = utterances[0]  # a dialogue's start has no text
+        has_both = self._is_intent[ids] & (utterances[steps] != blank)
+        draw = self._random.random(len(ids))
+        utterances[steps[has_both & (draw > 1 - FORGET_TEXT)]] = blank
+        batch["utterances"] = utterances.reshape(batch["utterances"].shape)
+        _drop(batch, "turns", has_both & (draw < FORGET_INTENT))
+
+
+def _drop(batch: Batch, name: str, dropped: np.ndarray) -> None:
+    for part in (f"{name}_ids", f"{name}_bags"):
+        batch[part] = batch[part][~dropped]

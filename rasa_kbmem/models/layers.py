@@ -1,0 +1,56 @@
+"""Layers that the architectures share. Each is a function of the weights `w` and its inputs."""
+
+import tensorflow as tf
+
+from rasa_kbmem.models.network import Tensors, Weight
+
+# Far enough below any score to give no attention, and finite, so that an empty memory gives no NaN.
+MASKED = -1e9
+
+
+def dense_weights(name: str, inputs: int, outputs: int, spread: float | None = None) -> dict[str, Weight]:
+    return {f"{name}/kernel": Weight((inputs, outputs), spread), f"{name}/bias": Weight((outputs,), 0.0)}
+
+
+def dense(w: Tensors, name: str, x: tf.Tensor) -> tf.Tensor:
+    """[rows, inputs] -> [rows, outputs]"""
+    return tf.nn.bias_add(tf.matmul(x, w[f"{name}/kernel"]), w[f"{name}/bias"])
+
+
+@tf.custom_gradient
+def take(table: tf.Tensor, indices: tf.Tensor) -> tf.Tensor:
+    """tf.gather on the first axis. Its dense gradient takes a fraction of the ops of the sparse one."""
+
+    def gradient(upstream: tf.Tensor) -> tuple[tf.Tensor, None]:
+        return tf.math.unsorted_segment_sum(upstream, indices, tf.shape(table)[0]), None
+
+    return tf.gather(table, indices), gradient
+
+
+def bags(table: tf.Tensor, batch: Tensors, name: str, count: tf.Tensor) -> tf.Tensor:
+    """The sum of the embeddings in each of the `count` bags called `name`: [count, width]."""
+    return tf.sparse.segment_sum(table, batch[f"{name}_ids"], batch[f"{name}_bags"], num_segments=count)
+
+
+def attend(queries: tf.Tensor, keys: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
+    """Softmax(query . key + bias): [B, Q, W], [B, K, W], [B, Q, K] -> [B, Q, K]"""
+    return tf.nn.softmax(tf.matmul(queries, keys, transpose_b=True) + bias)
+
+
+def masking(allowed: tf.Tensor) -> tf.Tensor:
+    """A bias that rules out what is not allowed."""
+    return tf.where(allowed, 0.0, MASKED)
+
+
+def segment_softmax(scores: tf.Tensor, segments: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
+    """A softmax within each segment: [N] -> [N]"""
+    highest = tf.stop_gradient(tf.math.unsorted_segment_max(scores, segments, count))
+    weights = tf.exp(scores - tf.gather(highest, segments))
+    return weights / take(tf.math.unsorted_segment_sum(weights, segments, count), segments)
+
+
+def cross_entropy(logits: tf.Tensor, targets: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """The summed loss over the targets that are not negative, and their number."""
+    counted = tf.cast(targets >= 0, tf.float32)
+    losses, _ = tf.raw_ops.SparseSoftmaxCrossEntropyWithLogits(features=logits, labels=tf.maximum(targets, 0))
+    return tf.reduce_sum(losses * counted), tf.reduce_sum(counted)

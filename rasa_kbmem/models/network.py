@@ -1,0 +1,35 @@
+"""What every architecture is: named weights, and pure functions of those weights and a batch."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import tensorflow as tf
+
+Tensors = Mapping[str, tf.Tensor]
+
+
+@dataclass(frozen=True)
+class Weight:
+    shape: tuple[int, ...]
+    # The spread of its initial values. By default, the one that keeps a layer's output as large as its input.
+    spread: float | None = None
+
+    def initial(self, random: np.random.Generator) -> np.ndarray:
+        spread = float(np.prod(self.shape[:-1])) ** -0.5 if self.spread is None else self.spread
+        return random.normal(0.0, spread, self.shape).astype(np.float32)
+
+
+class Network(ABC):
+    """Holds no state. All randomness comes in with the batch, so one graph trains and serves."""
+
+    @abstractmethod
+    def weights(self) -> dict[str, Weight]: ...
+
+    @abstractmethod
+    def loss(self, w: Tensors, batch: Tensors) -> tuple[tf.Tensor, tf.Tensor]:
+        """The summed loss, and the number of targets that it is summed over."""
+
+    @abstractmethod
+    def predict(self, w: Tensors, batch: Tensors) -> dict[str, tf.Tensor]: ...
