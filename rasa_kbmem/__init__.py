@@ -6,6 +6,7 @@ from typing import Any
 # Imported on first use, so that the command line starts without Rasa or TensorFlow.
 _COMPONENTS = {
     "KBMemPolicy": "rasa_kbmem.adapters.policy",
+    "HMNPolicy": "rasa_kbmem.adapters.policy",
     "KBEntityFeaturizer": "rasa_kbmem.adapters.featurizer",
 }
 

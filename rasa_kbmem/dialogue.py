@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from rasa_kbmem.knowledge.query import Query, Results
 
 LISTEN = "action_listen"
 FALLBACK = "action_default_fallback"
 QUERY_RESPONSE = "utter_kb_query"
 QUERY_ACTION = "action_kb_query"
+TEXT_RESPONSE = "utter_kb_text"
 # Optional: how one row of a list is worded.
 LIST_ITEM_RESPONSE = "utter_kb_list_item"
 
@@ -31,6 +34,8 @@ class UserTurn:
     intent: str | None = None
     entities: tuple[Entity, ...] = ()
     confidence: float = field(default=1.0, compare=False)
+    # The message as the pipeline's dense featurizers see it.
+    vector: np.ndarray | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,8 @@ class Step:
     status: str | None = None
     # The featurized slots and the active form, as feature names.
     facts: tuple[str, ...] = ()
+    # What a form collected. The messages that gave it are not part of the dialogue.
+    collected: tuple[Entity, ...] = ()
 
 
 START = BotTurn(LISTEN)
@@ -77,7 +84,8 @@ class Dialogue:
 
 @dataclass(frozen=True)
 class Wording:
-    """What a response needs filled."""
+    """A response's first text, and what its variations need filled."""
 
+    text: str = ""
     columns: tuple[str, ...] = ()
     shows_list: bool = False

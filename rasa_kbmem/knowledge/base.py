@@ -48,6 +48,15 @@ class KnowledgeBase:
             for table in self.tables.values()
         }
 
+    def lacks(self, columns: Mapping[str, Iterable[str]]) -> str:
+        """Which of these tables and columns are missing, in words."""
+        missing = [f"the table '{table}'" for table in columns if table not in self.tables]
+        for table in (self.tables[name] for name in columns if name in self.tables):
+            missing += [
+                f"the column '{c}' of '{table.name}'" for c in columns[table.name] if c not in table.columns
+            ]
+        return ", ".join(missing)
+
     def table_name(self, name: str | None) -> str:
         """`name`, or the first table's when none is given."""
         return name or next(iter(self.tables), "")

@@ -36,6 +36,11 @@ class Source:
     def check_reachable(self) -> None:
         """Raise KnowledgeBaseUnavailable if a query could be answered from outdated rows."""
 
+    def _replace(self, kb: KnowledgeBase) -> None:
+        if missing := kb.lacks(self._kb.kinds):
+            raise KBMemError(f"The knowledge base no longer has {missing}. Put that back, or retrain.")
+        self._kb = kb
+
 
 class FileSource(Source):
     """Read again whenever the file has changed. While the file is broken, its last whole version serves."""
@@ -55,7 +60,8 @@ class FileSource(Source):
             if self._stamp() != stamp:
                 return self._kb  # still being written
             self._check_whole(kb)
-            self._kb, self._loaded = kb, stamp
+            self._replace(kb)
+            self._loaded = stamp
         except KBMemError as error:
             logger.warning("%s The last whole version of the knowledge base stays in use.", error)
         self._seen = stamp
@@ -86,9 +92,13 @@ class FileSource(Source):
         for table in kb.tables.values():
             last = table.row_at(table.size - 1) if table.size else None
             old = last and self._kb.row(table.name, last.id)
-            cut = last and old and any(
-                value != last.values.get(column) and value.startswith(last.values.get(column, ""))
-                for column, value in old.values.items()
+            cut = (
+                last
+                and old
+                and any(
+                    value != last.values.get(column) and value.startswith(last.values.get(column, ""))
+                    for column, value in old.values.items()
+                )
             )
             if cut or last is None:
                 raise KBMemError(f"{self._path} stops in the middle of a line. End it with a line break.")
@@ -123,7 +133,8 @@ class DatabaseSource(Source):
         try:
             stamp = self._database.stamp()
             if stamp != self._seen:
-                self._kb, self._seen = KnowledgeBase(self._database.read()), stamp
+                self._replace(KnowledgeBase(self._database.read()))
+                self._seen = stamp
             self._failure = None
         except KBMemError as error:
             if not self._failure:
@@ -145,7 +156,9 @@ def _watch(reference: "weakref.ref[DatabaseSource]") -> None:
         pause = max(REFRESH_SECONDS, 3 * (time.thread_time() - started))
 
 
-_open: "weakref.WeakValueDictionary[tuple[Path | str, tuple[str, ...]], Source]" = weakref.WeakValueDictionary()
+_open: "weakref.WeakValueDictionary[tuple[Path | str, tuple[str, ...]], Source]" = (
+    weakref.WeakValueDictionary()
+)
 
 
 def open_source(location: Location | None) -> Source:

@@ -57,22 +57,24 @@ class Matcher:
         self.language = language(lexicon.language)
         self._phrases = {key: (Reading(*found),) for key, found in lexicon.values.items()}
         for phrase, value in lexicon.synonyms.items():
-            if readings := kb.readings(key_of(value)):
+            if readings := kb.readings(key_of(value)) or self._phrases.get(key_of(value)):
                 self._phrases[phrase] = readings
         self._longest = max([kb.longest, *(phrase.count(" ") + 1 for phrase in self._phrases)])
 
-    def match(self, text: str) -> Matched:
+    def match(self, text: str, typos: bool = True) -> Matched:
         """The longest values that do not overlap, in the order of the text."""
         tokens, spans = tokenize(text if len(text) <= MAX_MESSAGE_CHARACTERS else "")
         found = self._exact_matches(tokens)
         for at, token in enumerate(tokens):
-            if self._may_be_typo(token) and not any(m.first <= at < m.stop for m in found):
+            if typos and self._may_be_typo(token) and not any(m.first <= at < m.stop for m in found):
                 found += self._typo_matches(tokens, at)
         matched = Matched(tokens, spans, [])
         taken: set[int] = set()
         for match in sorted(found, key=lambda m: (m.first - m.stop, not m.exact, m.first)):
             if taken.isdisjoint(range(match.first, match.stop)):
-                readings = tuple(r for r in match.readings if not self._is_plain_word(text, matched, match, r))
+                readings = tuple(
+                    r for r in match.readings if not self._is_plain_word(text, matched, match, r)
+                )
                 if readings:
                     taken.update(range(match.first, match.stop))
                     matched.matches.append(Match(match.first, match.stop, readings, match.exact))

@@ -56,7 +56,9 @@ class Query:
     def parse(cls, wanted: Any, table: str | None = None) -> "Query":
         """Read `{colour: red, size: {gte: 4}}`. A column that is left out, or null, means any."""
         if not isinstance(wanted, Mapping):
-            raise KBMemError(f"a query maps columns to values, as in {{colour: red}}, but this is {wanted!r}.")
+            raise KBMemError(
+                f"a query maps columns to values, as in {{colour: red}}, but this is {wanted!r}."
+            )
         conditions = []
         for column, tests in wanted.items():
             for test, value in (tests if isinstance(tests, Mapping) else {"eq": tests}).items():

@@ -89,7 +89,9 @@ class Table:
         return [column.value(position) for column in self.columns.values()]
 
     def _row_at(self, position: int) -> Row:
-        values = {name: cell for name, cell in zip(self.columns, self.cells_at(position), strict=True) if cell}
+        values = {
+            name: cell for name, cell in zip(self.columns, self.cells_at(position), strict=True) if cell
+        }
         return Row(self.name, self._id_at(position), values)
 
     def _id_at(self, position: int) -> str:

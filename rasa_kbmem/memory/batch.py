@@ -14,7 +14,7 @@ from rasa_kbmem.memory.example import NO_CELL, NO_TARGET, NO_TOKEN, Bags, Exampl
 Batch = dict[str, np.ndarray]
 
 
-def collate(examples: Sequence[Example]) -> Batch:
+def collate(examples: Sequence[Example], vector_width: int = 0) -> Batch:
     distinct = {id(tokens): tokens for example in examples for tokens in example.tokens}
     numbers = {key: number for number, key in enumerate(distinct)}
     lengths = _ints(map(len, distinct.values()))
@@ -39,7 +39,9 @@ def collate(examples: Sequence[Example]) -> Batch:
         "user_steps": _padded([e.user_steps for e in examples]),  # [B, Q]
         "targets": _padded([e.targets for e in examples], NO_TARGET),  # [B, Q]
         "kept": np.ones((size, questions, 3), np.float32),  # see Noise
-        "choice_questions": _ints(b * questions + q for b, e in enumerate(examples) for q in e.choice_questions),
+        "choice_questions": _ints(
+            b * questions + q for b, e in enumerate(examples) for q in e.choice_questions
+        ),
         "option_choices": np.arange(len(choice_sizes), dtype=np.int32).repeat(choice_sizes),  # [O]
         "option_cells": _ints(  # [O]; 0 is no cell
             0 if c == NO_CELL else 1 + b * cells + c for b, e in enumerate(examples) for c in e.option_cells
@@ -47,7 +49,18 @@ def collate(examples: Sequence[Example]) -> Batch:
         "priors": np.fromiter(chain.from_iterable(e.priors for e in examples), np.float32),  # [O]
         "gold": np.fromiter(chain.from_iterable(e.gold for e in examples), np.float32),  # [O]
     }
-    for name, width in (("turns", steps), ("cells", cells), ("states", questions), ("choices", 0), ("options", 0)):
+    if vector_width:
+        batch["vectors"] = np.zeros((size * steps, vector_width), np.float32)
+        for number, example in enumerate(examples):
+            for step, vector in example.vectors.items():
+                batch["vectors"][number * steps + step] = vector
+    for name, width in (
+        ("turns", steps),
+        ("cells", cells),
+        ("states", questions),
+        ("choices", 0),
+        ("options", 0),
+    ):
         batch[f"{name}_ids"], batch[f"{name}_bags"] = _flat([getattr(e, name) for e in examples], width)
     return batch
 
@@ -66,4 +79,6 @@ def _padded(rows: Sequence[Sequence[float]], fill: int = 0, dtype: type = np.int
 def _flat(bags: Sequence[Bags], width: int) -> tuple[np.ndarray, np.ndarray]:
     """All the ids, and the bag of each, with every example padded to `width` bags."""
     sizes = _ints(chain.from_iterable(b.sizes + [0] * (width - len(b.sizes)) for b in bags))
-    return _ints(chain.from_iterable(b.ids for b in bags)), np.arange(len(sizes), dtype=np.int32).repeat(sizes)
+    return _ints(chain.from_iterable(b.ids for b in bags)), np.arange(len(sizes), dtype=np.int32).repeat(
+        sizes
+    )

@@ -54,12 +54,14 @@ def choices_for(conversation: Conversation, action: str, use: Use) -> list[Choic
     return choices
 
 
-def mark_gold(choices: Sequence[Choice], conversation: Conversation, turn: BotTurn, use: Use) -> None:
+def mark_gold(
+    choices: Sequence[Choice], conversation: Conversation, turn: BotTurn, use: Use, exactly: bool = False
+) -> None:
     """Give each option that yields what the story did its share of the credit."""
     query = turn.query or (conversation.plain_query(turn.table) if use.queries else Query())
     for choice in choices:
         if choice.kind == ROW:
-            _mark_rows(choice, conversation.rows_in(turn, use))
+            _mark_rows(choice, conversation.rows_in(turn, use), exactly)
             continue
         if choice.kind == TABLE:
             wanted: list[Any] = [conversation.kb.table_name(query.table)]
@@ -80,10 +82,10 @@ def mark_gold(choices: Sequence[Choice], conversation: Conversation, turn: BotTu
             option.gold = float(given in wanted)
 
 
-def _mark_rows(choice: Choice, rows: Sequence[Row]) -> None:
+def _mark_rows(choice: Choice, rows: Sequence[Row], exactly: bool) -> None:
     for option in choice.options:
         option.gold = option.outcome.chance_of(rows)
-    if rows and not any(option.gold for option in choice.options):
+    if rows and not exactly and not any(option.gold for option in choice.options):
         # No order explains the story's row, but it still shows whether the action offers a new one.
         for option in choice.options:
             option.gold = float(option.outcome.family == NEXT and rows[0] in option.outcome.rows)
@@ -93,7 +95,11 @@ def _row_choice(conversation: Conversation, use: Use) -> Choice:
     options = [
         Option(
             selection,
-            [f"select:{selection.name}", f"family:{selection.family}", f"end:{selection.name.partition(':')[2]}"],
+            [
+                f"select:{selection.name}",
+                f"family:{selection.family}",
+                f"end:{selection.name.partition(':')[2]}",
+            ],
             prior={MEANT: 3.0, NEXT: 1.0}.get(selection.family, 0.0),
         )
         for selection in selections(conversation, use.row_columns)
@@ -126,13 +132,17 @@ def _value_options(
         return []
     inventory = conversation.inventory
     is_numeric = inventory.kinds.get(column) is Kind.NUMBER
-    cells = [cell for cell in conversation.request if cell.mention.column == (NUMBER if is_numeric else column)]
+    cells = [
+        cell for cell in conversation.request if cell.mention.column == (NUMBER if is_numeric else column)
+    ]
     if not to_say and column not in inventory.operators:
         cells = [cell for cell in cells if not cell.mention.names_row]
     asked = conversation.query.conditions if conversation.query and conversation.is_query_open else ()
     options = []
     for age, cell in enumerate(reversed(cells[-_MOST_MENTIONS:])):
-        is_double = any(other.step == cell.step and _share_words(other, cell) for other in conversation.request)
+        is_double = any(
+            other.step == cell.step and _share_words(other, cell) for other in conversation.request
+        )
         relations = [
             f"age:{min(age, 3)}",
             f"answered:{cell.answered_by}",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from rasa_kbmem.dialogue import EXHAUSTED, FOUND, NONE, QUERY_ACTION, BotTurn, Step, UserTurn
+from rasa_kbmem.dialogue import EXHAUSTED, FOUND, NONE, BotTurn, Step, UserTurn
 from rasa_kbmem.knowledge.query import Condition, Query, Results, Row
 from rasa_kbmem.knowledge.table import TOP_ROWS
 from rasa_kbmem.knowledge.text import key_of
@@ -59,7 +59,9 @@ class Conversation:
         if isinstance(step.turn, UserTurn):
             self._hear(step.turn)
         else:
-            self._act(step.turn)
+            self._act(step.turn, step.results)
+        if step.collected:
+            self._remember(self.reader.read(UserTurn(entities=step.collected)).mentions)
         if step.results is not None:
             self._take_results(step.results)
         if step.status is not None:
@@ -78,7 +80,11 @@ class Conversation:
                 ids = list(self.kb.search(self.query, len(self.shown) + TOP_ROWS).rows)  # type: ignore[arg-type]
             conditions = self.query.conditions if self.query else ()
             self._rows = [
-                *(self.kb.carried_row(self._table, row) for row in found.rows if not isinstance(row, str) and row),
+                *(
+                    self.kb.carried_row(self._table, row)
+                    for row in found.rows
+                    if not isinstance(row, str) and row
+                ),
                 *(
                     row
                     for row_id in ids
@@ -162,14 +168,21 @@ class Conversation:
         rows = self._list_places or self.shown
         return rows[position - 1] if 1 <= position <= len(rows) else None
 
+    def read(self, turn: UserTurn) -> Utterance:
+        return self.reader.read(turn, self._new_names)
+
+    def _remember(self, mentions: Sequence[Mention]) -> list[Cell]:
+        cells = [Cell(index, self.length, mention) for index, mention in enumerate(mentions, len(self.cells))]
+        self.cells += cells
+        self.request += cells
+        return cells
+
     def _hear(self, turn: UserTurn) -> None:
-        self.utterance = self.reader.read(turn, self._new_names)
+        self.utterance = self.read(turn)
         mentions = self.utterance.mentions
-        self.latest = [Cell(index, self.length, m) for index, m in enumerate(mentions, len(self.cells))]
+        self.latest = self._remember(mentions)
         if not mentions:
             return
-        self.cells += self.latest
-        self.request += self.latest
         wishes = [m for m in mentions if m.column not in (NUMBER, ORDINAL) and not m.names_row]
         self.is_stale |= bool(wishes) and self.query is not None and not self.is_query_open
         names = [mention for mention in mentions if mention.names_row]
@@ -186,19 +199,21 @@ class Conversation:
 
     def _rows_named(self, name: Mention, wishes: Sequence[Mention]) -> list[Row]:
         rows = list(dict.fromkeys(self.rows_with({name.column: name.value})))
-        fitting = [row for row in rows if all(row.has(m.column, m.value) for m in wishes if m.first != name.first)]
+        fitting = [
+            row for row in rows if all(row.has(m.column, m.value) for m in wishes if m.first != name.first)
+        ]
         rows = fitting or rows
         for near in ([self.meant], self.listed, self.shown, self.results):
             if len(rows) > 1:
                 rows = [row for row in rows if row in near] or rows
         return rows
 
-    def _act(self, turn: BotTurn) -> None:
+    def _act(self, turn: BotTurn, results: Results | None) -> None:
         for cell in self.latest:
             cell.answered_by = cell.answered_by or turn.action
         use = self.inventory.uses.get(turn.action, Use())
         if turn.query is not None or use.queries:
-            self._ask(turn)
+            self._ask(turn, results)
         elif turn.listed or use.list_length:
             self.listed = self.rows_in(turn, use)
             # A row that has since been deleted keeps its place, so that 'the second one' never shifts.
@@ -214,14 +229,14 @@ class Conversation:
         if self.is_query_open and turn.action in self.inventory.closers:
             self.request, self.is_query_open = [], False
 
-    def _ask(self, turn: BotTurn) -> None:
+    def _ask(self, turn: BotTurn, results: Results | None) -> None:
         self.query = turn.query or self.plain_query(turn.table)
         self.is_query_open = True
         for cell in self.request:
             cell.queried = True
         self._table = self.kb.table_name(self.query.table)
-        asks_elsewhere = turn.action == QUERY_ACTION and not self.kb.tables
-        self._reset_results(None if asks_elsewhere else self.kb.search(self.query))
+        is_answered_elsewhere = results is not None or not self.kb.tables
+        self._reset_results(None if is_answered_elsewhere else self.kb.search(self.query))
         self._mean(None)
 
     def _take_results(self, results: Results) -> None:

@@ -39,6 +39,7 @@ class Example:
     tokens: list[np.ndarray] = field(default_factory=list)
     turns: Bags = field(default_factory=Bags)
     is_first_of_its_kind: list[bool] = field(default_factory=list)
+    vectors: dict[int, np.ndarray] = field(default_factory=dict)  # for the steps that have one
     # For each mention:
     cells: Bags = field(default_factory=Bags)
     cell_steps: list[int] = field(default_factory=list)
@@ -57,20 +58,22 @@ class Example:
     priors: list[float] = field(default_factory=list)
     gold: list[float] = field(default_factory=list)
 
+    def __len__(self) -> int:
+        return len(self.tokens)
+
 
 class Encoder:
-    def __init__(self, reader: Reader, vocabulary: Vocabulary) -> None:
-        self.reader = reader
+    def __init__(self, vocabulary: Vocabulary, actions: Sequence[str]) -> None:
         self.vocabulary = vocabulary
-        self.action_ids = {action: number for number, action in enumerate(reader.inventory.actions)}
+        self.action_ids = {action: number for number, action in enumerate(actions)}
         # Messages that differ only in their values share one array, and are encoded once a batch.
         self.token_ids = lru_cache(maxsize=200_000)(self._token_ids)
 
-    def encode(self, dialogue: Dialogue) -> Example:
+    def encode(self, reader: Reader, dialogue: Dialogue) -> Example:
         """For training: every step is asked about, and the story's own choices are marked."""
-        memory = Memory(self)
+        memory = Memory(self, reader)
         for position, step in enumerate(dialogue.steps):
-            if isinstance(step.turn, BotTurn) and (use := self.reader.inventory.uses.get(step.turn.action)):
+            if isinstance(step.turn, BotTurn) and (use := reader.inventory.uses.get(step.turn.action)):
                 choices = choices_for(memory.conversation, step.turn.action, use)
                 mark_gold(choices, memory.conversation, step.turn, use)
                 memory.pose(memory.example, (c for c in choices if any(o.gold for o in c.options)))
@@ -86,8 +89,8 @@ class Encoder:
 class Memory:
     """A conversation and its example, which grow together."""
 
-    def __init__(self, encoder: Encoder) -> None:
-        self.conversation = Conversation(encoder.reader)
+    def __init__(self, encoder: Encoder, reader: Reader) -> None:
+        self.conversation = Conversation(reader)
         self.example = Example()
         self._encoder = encoder
         self._ids = encoder.vocabulary.ids
@@ -103,11 +106,13 @@ class Memory:
         if isinstance(step.turn, UserTurn):
             if conversation.utterance and conversation.inventory.has_text and not hidden:
                 tokens = conversation.utterance.tokens
-            for cell in conversation.latest:
-                example.cells.append(self._ids(cell_features(cell)))
-                example.cell_steps.append(position - hidden)
-                example.cell_tokens.append(cell.mention.first if tokens else NO_TOKEN)
+            if step.turn.vector is not None and not hidden:
+                example.vectors[position] = step.turn.vector
             self._user_step = self._user_step if hidden else position
+        for cell in conversation.cells[len(example.cell_steps) :]:
+            example.cells.append(self._ids(cell_features(cell)))
+            example.cell_steps.append(position - hidden)
+            example.cell_tokens.append(cell.mention.first if tokens else NO_TOKEN)
         if not hidden:
             ids = self._ids(turn_features(step.turn, conversation))
             example.tokens.append(self._encoder.token_ids(tokens))
@@ -117,7 +122,7 @@ class Memory:
 
     def question(self, choices: Sequence[Choice] = ()) -> Example:
         """For serving: an example that asks about the latest step alone."""
-        shared = ("tokens", "turns", "is_first_of_its_kind", "cells", "cell_steps", "cell_tokens")
+        shared = ("tokens", "turns", "is_first_of_its_kind", "vectors", "cells", "cell_steps", "cell_tokens")
         example = Example(**{name: getattr(self.example, name) for name in shared})
         self.ask(example, None)
         self.pose(example, choices)

@@ -40,9 +40,15 @@ class Inventory:
     lexicon: Lexicon = field(default_factory=Lexicon)
     # A signal that training lacked is not used in serving.
     has_text: bool = True
-    intents: Sequence[str] = ()
+    # For each intent, the actions that it follows in stories.
+    intents: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    vector_width: int = 0
     actions: Sequence[str] = ()
     uses: Mapping[str, Use] = field(default_factory=dict)
+    # The first text of each response.
+    texts: Mapping[str, str] = field(default_factory=dict)
+    # Actions after which some story goes on without listening.
+    continued: Sequence[str] = ()
     # Actions that end a request: no story carries a wish across one.
     closers: Sequence[str] = ()
     # For each column, the operators that stories query it with.
@@ -68,7 +74,9 @@ class Inventory:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Inventory":
         rebuilt = {
-            "tables": {t: {c: Kind(k) for c, k in columns.items()} for t, columns in stored["tables"].items()},
+            "tables": {
+                t: {c: Kind(k) for c, k in columns.items()} for t, columns in stored["tables"].items()
+            },
             "lexicon": Lexicon(**stored["lexicon"]),
             "uses": {action: Use(**use) for action, use in stored["uses"].items()},
         }

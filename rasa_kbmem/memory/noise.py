@@ -31,7 +31,11 @@ class Noise:
         size, questions = batch["asked"].shape
         forgets_values = self._random.random(size) < FORGET_VALUES
         for name, width in (("turns", batch["utterances"].shape[1]), ("states", questions)):
-            _drop(batch, name, self._is_value[batch[f"{name}_ids"]] & forgets_values[batch[f"{name}_bags"] // width])
+            _drop(
+                batch,
+                name,
+                self._is_value[batch[f"{name}_ids"]] & forgets_values[batch[f"{name}_bags"] // width],
+            )
         kept = self._random.random((size, questions, 3)) >= FORGET_CONTEXT
         batch["kept"] = kept.astype(np.float32)
         return batch
@@ -48,7 +52,9 @@ class Noise:
         batch["tokens"] = np.insert(tokens, places, [UNKNOWN, PADDING, PADDING], axis=0)
         owners = batch["token_utterances"]
         batch["token_utterances"] = np.insert(owners, places, owners[places])
-        batch["cell_tokens"] = batch["cell_tokens"] + places.searchsorted(batch["cell_tokens"], "right").astype(np.int32)
+        batch["cell_tokens"] = batch["cell_tokens"] + places.searchsorted(
+            batch["cell_tokens"], "right"
+        ).astype(np.int32)
 
     def _forget_intent_or_text(self, batch: Batch) -> None:
         """Where a turn has both, either must do alone: the classifier can err, and the wording can be new."""

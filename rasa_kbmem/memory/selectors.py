@@ -37,11 +37,15 @@ def selections(conversation: Conversation, needed: Sequence[str]) -> Iterator[Se
     results, shown = conversation.results, conversation.listed or conversation.shown
     fresh = [row for row in conversation.fresh if all(column in row.values for column in needed)]
     mentions = [cell.mention for cell in conversation.latest]
-    is_pointed_at = conversation.shown or any(c.mention.names_row and not c.queried for c in conversation.latest)
+    is_pointed_at = conversation.shown or any(
+        c.mention.names_row and not c.queried for c in conversation.latest
+    )
     only_result = results if len(results) == 1 and not is_pointed_at else []
     wishes = [mention for mention in mentions if mention.column not in (NUMBER, ORDINAL)]
     described = [row for row in shown if wishes and all(row.has(m.column, m.value) for m in wishes)]
-    numbered = [conversation.row_at(int(m.value)) for m in mentions if m.column == NUMBER and m.value.isdigit()]
+    numbered = [
+        conversation.row_at(int(m.value)) for m in mentions if m.column == NUMBER and m.value.isdigit()
+    ]
 
     yield Selection(MEANT, [conversation.meant] if conversation.meant else only_result)
     yield Selection(NEXT, fresh)

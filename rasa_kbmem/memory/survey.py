@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from rasa_kbmem.dialogue import LISTEN, BotTurn, Dialogue, Step, UserTurn, Wording
 from rasa_kbmem.errors import KBMemError, StoryError, suggest
@@ -12,6 +13,7 @@ from rasa_kbmem.knowledge.matcher import Lexicon, learn_lexicon
 from rasa_kbmem.knowledge.query import COMPARISONS, Condition, Query
 from rasa_kbmem.knowledge.text import key_of
 from rasa_kbmem.knowledge.values import as_number, as_truth, identity
+from rasa_kbmem.memory.aliases import learn_aliases
 from rasa_kbmem.memory.conversation import Conversation
 from rasa_kbmem.memory.inventory import Inventory, Use
 from rasa_kbmem.memory.utterance import NUMBER, Reader
@@ -26,11 +28,14 @@ def take_inventory(
     heard = [step.turn for step in steps if isinstance(step.turn, UserTurn)]
     done = [step.turn for step in steps if isinstance(step.turn, BotTurn)]
     texts = [turn.text for turn in heard if turn.text]
-    tables = _tables(kb, steps)
+    tables = tables_in(kb, dialogues)
     lexicon = replace(lexicon, values=_values_beyond_kb(kb, dialogues, tables))
+    lexicon = replace(lexicon, synonyms=learn_aliases(dialogues, kb, lexicon))
     on_rows = {turn.action for turn in done if turn.row is not None}
     asking = {turn.action for turn in done if turn.query is not None}
-    lengths = {turn.action: len(turn.listed) for turn in sorted(done, key=lambda t: len(t.listed)) if turn.listed}
+    lengths = {
+        turn.action: len(turn.listed) for turn in sorted(done, key=lambda t: len(t.listed)) if turn.listed
+    }
     uses = {}
     for action in sorted({*wordings, *(turn.action for turn in done)}):
         wording = wordings.get(action, Wording())
@@ -50,7 +55,12 @@ def take_inventory(
         tables=tables,
         lexicon=learn_lexicon(kb, lexicon, texts),
         has_text=bool(texts),
-        intents=sorted({turn.intent for turn in heard if turn.intent}),
+        intents=_cues(dialogues),
+        vector_width=max((len(turn.vector) for turn in heard if turn.vector is not None), default=0),
+        texts={action: wording.text for action, wording in wordings.items()},
+        continued=sorted(
+            {first.action for first, second in _pairs(dialogues) if isinstance(second, BotTurn)}
+        ),
         actions=sorted({LISTEN, *(turn.action for turn in done)}),
         uses=uses,
         operators={column: sorted(used) for column, used in sorted(operators.items())},
@@ -94,7 +104,9 @@ class _Survey:
                         asked_at = position
             conversation.add(step)
             if step.results:
-                self._check_rows(conversation, None, (row for row in step.results.rows if isinstance(row, str)))
+                self._check_rows(
+                    conversation, None, (row for row in step.results.rows if isinstance(row, str))
+                )
 
     def uses(self) -> dict[str, Use]:
         uses = {}
@@ -102,7 +114,9 @@ class _Survey:
             said = [c for c in use.row_columns if self._from_user[action, c] > self._from_row[action, c]]
             of_row = [column for column in use.row_columns if column not in said]
             on_row = bool(of_row) or action in self._on_rows
-            uses[action] = replace(use, acts_on_row=on_row, row_columns=of_row, said_columns=said) if said else use
+            uses[action] = (
+                replace(use, acts_on_row=on_row, row_columns=of_row, said_columns=said) if said else use
+            )
         return uses
 
     def closers(self) -> list[str]:
@@ -144,7 +158,9 @@ class _Survey:
         if query.table is not None and query.table not in tables:
             raise KBMemError(f"there is no table '{query.table}'. {suggest(query.table, tables)}")
         if query.table is None and len(tables) > 1:
-            raise KBMemError(f"a query does not say which table it asks. Set kbmem_table. {suggest('', tables)}")
+            raise KBMemError(
+                f"a query does not say which table it asks. Set kbmem_table. {suggest('', tables)}"
+            )
         columns = tables.get(query.table or next(iter(tables), ""), {})
         for condition in query.conditions:
             if condition.column not in columns:
@@ -164,7 +180,9 @@ class _Survey:
         self._check_rows(conversation, turn.table, [*turn.listed, *([] if turn.row is None else [turn.row])])
         columns = [*use.row_columns, *use.said_columns]
         given = {column: turn.values[column] for column in columns if column in turn.values}
-        typed = {c for c, v in given.items() if self._mentioned_at(conversation, Condition(c, "eq", v)) is not None}
+        typed = {
+            c for c, v in given.items() if self._mentioned_at(conversation, Condition(c, "eq", v)) is not None
+        }
         names = {cell.mention.column for cell in conversation.cells if cell.mention.names_row}
         # A row is spoken of only if some value points at it, or it is already under discussion.
         anchors = {c: v for c, v in given.items() if c not in typed or c in names}
@@ -193,7 +211,9 @@ class _Survey:
     def _is_of_one_row(self, column: str) -> bool:
         return any(column in table.naming for table in self._reader.kb.tables.values())
 
-    def _check_value(self, conversation: Conversation, dialogue: Dialogue, turn: BotTurn, column: str) -> None:
+    def _check_value(
+        self, conversation: Conversation, dialogue: Dialogue, turn: BotTurn, column: str
+    ) -> None:
         value = turn.values[column]
         if not (
             any(table.rows_with(column, value, 1) for table in self._reader.kb.tables.values())
@@ -216,6 +236,26 @@ class _Survey:
                 )
 
 
+def _pairs(dialogues: Iterable[Dialogue]) -> Iterator[tuple[BotTurn, UserTurn | BotTurn]]:
+    """Each bot turn with the turn after it."""
+    for dialogue in dialogues:
+        for first, second in pairwise(dialogue.steps):
+            if isinstance(first.turn, BotTurn):
+                yield first.turn, second.turn
+
+
+def _cues(dialogues: Sequence[Dialogue]) -> dict[str, list[str]]:
+    cues: dict[str, set[str]] = defaultdict(set)
+    for dialogue in dialogues:
+        action = LISTEN
+        for turn in (step.turn for step in dialogue.steps):
+            if isinstance(turn, BotTurn):
+                action = turn.action
+            elif turn.intent:
+                cues[turn.intent].add(action)
+    return {intent: sorted(actions) for intent, actions in sorted(cues.items())}
+
+
 def _actions(steps: Iterable[Step]) -> Iterator[str]:
     return (step.turn.action for step in steps if isinstance(step.turn, BotTurn))
 
@@ -231,10 +271,10 @@ def _is_typed(value: str, dialogue: Dialogue) -> bool:
     return any(f" {key_of(value)} " in f" {key_of(text)} " for text in texts)
 
 
-def _tables(kb: KnowledgeBase, steps: Sequence[Step]) -> dict[str, dict[str, Kind]]:
+def tables_in(kb: KnowledgeBase, dialogues: Sequence[Dialogue]) -> dict[str, dict[str, Kind]]:
     """The knowledge base's columns, and those that only the rows in stories have."""
     seen: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for step in steps:
+    for step in (step for dialogue in dialogues for step in dialogue.steps):
         query = step.turn.query if isinstance(step.turn, BotTurn) else None
         table = kb.table_name(query.table if query else None)
         if query and not kb.tables:
@@ -262,7 +302,9 @@ def _values_beyond_kb(
     kb: KnowledgeBase, dialogues: Sequence[Dialogue], tables: Mapping[str, Mapping[str, Kind]]
 ) -> dict[str, list[str]]:
     """Values that users in stories ask for and that no row has, so that they too are recognised."""
-    text_columns = {name for columns in tables.values() for name, kind in columns.items() if kind is Kind.TEXT}
+    text_columns = {
+        name for columns in tables.values() for name, kind in columns.items() if kind is Kind.TEXT
+    }
     values = {}
     for dialogue in dialogues:
         for condition in _conditions(dialogue):

@@ -53,7 +53,9 @@ class Reader:
         """`new_names` are the (column, value) names of rows that the knowledge base does not hold."""
         matched = self.matcher.match(turn.text or "")
         mentions = [
-            Mention(reading.column, reading.value, reading.names_row, () if exact else ("inexact",), first, stop)
+            Mention(
+                reading.column, reading.value, reading.names_row, () if exact else ("inexact",), first, stop
+            )
             for first, stop, readings, exact in matched.matches
             for reading in readings
         ]
@@ -79,7 +81,9 @@ class Reader:
         found: list[Mention] = []
         for first, token in enumerate(tokens):
             pair = " ".join(tokens[first : first + 2])
-            phrase, stop = (pair, first + 2) if " " in pair and pair in language.cardinals else (token, first + 1)
+            phrase, stop = (
+                (pair, first + 2) if " " in pair and pair in language.cardinals else (token, first + 1)
+            )
             if token in language.ordinals:
                 mention = Mention(ORDINAL, str(language.ordinals[token]), first=first, stop=first + 1)
             elif self._reads_cardinals and phrase in language.cardinals:
@@ -105,7 +109,9 @@ class Reader:
         else:
             return mentions
         if entity.span:
-            inside = [at for at, (a, b) in enumerate(matched.spans) if a < entity.span[1] and entity.span[0] < b]
+            inside = [
+                at for at, (a, b) in enumerate(matched.spans) if a < entity.span[1] and entity.span[0] < b
+            ]
             mention = replace(mention, first=inside[0], stop=inside[-1] + 1) if inside else mention
         for other in mentions:
             same = other.column == mention.column and identity(other.value) == identity(mention.value)
@@ -134,7 +140,9 @@ class Reader:
                     if is_sure and column not in columns and (first, stop) not in map(_span, found):
                         columns.add(column)
                         names_row = any(column in table.naming for table in self.kb.tables.values())
-                        found.append(Mention(column, " ".join(tokens[first:stop]), names_row, (), first, stop))
+                        found.append(
+                            Mention(column, " ".join(tokens[first:stop]), names_row, (), first, stop)
+                        )
         return found
 
     def _typed(self, words: Sequence[str], mentions: Sequence[Mention]) -> Utterance:
@@ -157,7 +165,9 @@ class Reader:
                 known += weight * (word in self.inventory.lexicon.words)
                 unknown += weight * (word not in self.inventory.lexicon.words)
             at = here[0].stop if here else at + 1
-        return Utterance(tuple(tokens), tuple(placed), familiar=known * 1.5 > unknown or bool(mentions) > unknown)
+        return Utterance(
+            tuple(tokens), tuple(placed), familiar=known * 1.5 > unknown or bool(mentions) > unknown
+        )
 
 
 def _span(mention: Mention) -> tuple[int, int]:

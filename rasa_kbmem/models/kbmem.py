@@ -30,12 +30,15 @@ class KBMem(Network):
     actions: int
     width: int
     hops: int
+    vector_width: int = 0
 
     def weights(self) -> dict[str, Weight]:
         width = self.width
         weights = {"embeddings": Weight((self.vocabulary, width), 0.15)}
         for layer in range(CONVOLUTIONS):
             weights |= dense_weights(f"convolution{layer}", WINDOW * width, width, 0.03)
+        if self.vector_width:
+            weights["vectors"] = Weight((self.vector_width, width), 0.1)
         weights |= dense_weights("question", 4 * width, 2 * width)
         for hop in range(self.hops):
             weights |= dense_weights(f"hop{hop}/ask", 2 * width, 2 * width, 0.02)
@@ -82,6 +85,8 @@ class KBMem(Network):
         owners = batch["token_utterances"]
         utterances = tf.math.unsorted_segment_max(words, owners, owners[-1] + 1)
         turns = take(utterances, tf.reshape(batch["utterances"], [-1]))
+        if self.vector_width:
+            turns += tf.matmul(batch["vectors"], w["vectors"])
         return words, turns + bags(w["embeddings"], batch, "turns", tf.size(batch["utterances"]))
 
     def _remember(
@@ -121,7 +126,9 @@ class KBMem(Network):
             turn_queries, cell_queries = tf.split(queries, 2, axis=2)
             on_turns = attend(turn_queries, turns, take(w[f"hop{hop}/distance"], buckets) + causal)
             on_cells = tf.sigmoid(tf.matmul(cell_queries, cells, transpose_b=True))
-            read = tf.concat([tf.matmul(on_turns, turns), tf.matmul(on_cells * is_heard, cells), summary], axis=2)
+            read = tf.concat(
+                [tf.matmul(on_turns, turns), tf.matmul(on_cells * is_heard, cells), summary], axis=2
+            )
             thoughts += dense(w, f"hop{hop}/read", tf.reshape(read, [-1, 3 * self.width])) * keep_history
             attention |= {f"turns{hop}": on_turns, f"cells{hop}": on_cells}
         return tf.nn.relu(dense(w, "hidden", thoughts)), attention

@@ -17,7 +17,9 @@ def specs_of(batch: Batch) -> dict[str, tf.TensorSpec]:
 class Compiled:
     """A function of fixed weights and a batch, traced on first use."""
 
-    def __init__(self, function: Callable[[Tensors, Tensors], Tensors], weights: Mapping[str, np.ndarray]) -> None:
+    def __init__(
+        self, function: Callable[[Tensors, Tensors], Tensors], weights: Mapping[str, np.ndarray]
+    ) -> None:
         self._function = function
         self._weights = weights
         self._run: Callable[..., list[np.ndarray]] | None = None
@@ -31,7 +33,9 @@ class Compiled:
     def _trace(self, batch: Batch) -> Callable[..., list[np.ndarray]]:
         with tf.Graph().as_default() as graph:
             inputs = {n: tf.compat.v1.placeholder(s.dtype, s.shape) for n, s in specs_of(batch).items()}
-            outputs = self._function({name: tf.constant(value) for name, value in self._weights.items()}, inputs)
+            outputs = self._function(
+                {name: tf.constant(value) for name, value in self._weights.items()}, inputs
+            )
         self._inputs, self._outputs = list(inputs), list(outputs)
         # One small example is served fastest on the calling thread of the CPU, straight from numpy.
         config = tf.compat.v1.ConfigProto(

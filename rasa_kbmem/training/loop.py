@@ -1,9 +1,7 @@
 """The one training loop."""
 
 import logging
-import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import tensorflow as tf
@@ -12,25 +10,12 @@ from tqdm import tqdm
 from rasa_kbmem.memory.batch import Batch
 from rasa_kbmem.models.network import Network, Tensors
 from rasa_kbmem.training.graph import specs_of
+from rasa_kbmem.training.plan import Plan
 
 logger = logging.getLogger(__name__)
 
 Weights = dict[str, np.ndarray]
-_WARM_UP = 10
-
-
-@dataclass(frozen=True)
-class Plan:
-    updates: int
-    learning_rate: float
-    decays: bool = True
-    gradient_limit: float = 1.0
-
-    def rate_at(self, update: int) -> float:
-        if not self.decays:
-            return self.learning_rate
-        cosine = 0.5 + 0.5 * math.cos(math.pi * update / self.updates)
-        return self.learning_rate * min(cosine, (update + 1) / _WARM_UP)
+_BETAS = 0.9, 0.99
 
 
 def training_devices(use_gpu: bool) -> list[str]:
@@ -41,36 +26,48 @@ def training_devices(use_gpu: bool) -> list[str]:
 class Trainer:
     """Adam on one flat vector of all the weights, which keeps the graph small and quick to trace."""
 
-    def __init__(self, network: Network, weights: Mapping[str, np.ndarray], plan: Plan, devices: Sequence[str]) -> None:
-        self._network, self._plan, self.devices = network, plan, devices
+    def __init__(
+        self, network: Network, weights: Mapping[str, np.ndarray], plan: Plan, devices: Sequence[str]
+    ) -> None:
+        self._network, self._plan, self._devices = network, plan, devices
         self._shapes = {name: value.shape for name, value in weights.items()}
         self._sizes = [value.size for value in weights.values()]
         self._strategy = tf.distribute.MirroredStrategy(list(devices)) if len(devices) > 1 else None
         flat = np.concatenate([value.ravel() for value in weights.values()])
         with tf.device(devices[0]):
             self._flat = tf.Variable(flat)
-            self._moments = [tf.Variable(np.zeros_like(flat)) for _ in range(2)]
+            self._moments = [tf.Variable(np.zeros_like(flat)) for _ in _BETAS]
 
     def fit(self, batches: Iterator[Sequence[Batch]]) -> Weights:
         """Each item of `batches` is one batch, in as many parts as there are devices."""
-        logger.info("Training for %d updates on %s.", self._plan.updates, ", ".join(self.devices))
-        step = None
-        with tqdm(total=self._plan.updates, desc="Updates") as progress:
-            for update, parts in zip(range(self._plan.updates), batches, strict=False):
+        logger.info("Training on %s.", ", ".join(self._devices))
+        plan, step, update = self._plan, None, 0
+        with tqdm(total=plan.updates, desc="Updates") as progress:
+            while update < plan.updates:
+                parts = next(batches)
                 step = step or self.trace(parts)
-                rates = np.array([self._plan.rate_at(update), 0.9 ** (update + 1), 0.99 ** (update + 1)], np.float32)
-                loss = step(tf.constant(rates), *[tf.constant(array) for part in parts for array in part.values()])
-                progress.set_postfix_str(f"loss={loss.numpy():.4f}", refresh=False)
+                rates = np.array(
+                    [plan.rate_at(update), *(beta ** (update + 1) for beta in _BETAS)], np.float32
+                )
+                arrays = [rates, *(array for part in parts for array in part.values())]
+                loss = float(step(*map(tf.constant, arrays)))
+                plan.observe(loss)
+                update += 1
+                progress.total = plan.updates
+                progress.set_postfix_str(f"loss={loss:.4f}", refresh=False)
                 progress.update()
-        parts = np.split(self._flat.numpy(), np.cumsum(self._sizes)[:-1])
-        return {name: part.reshape(shape) for (name, shape), part in zip(self._shapes.items(), parts, strict=True)}
+        pieces = np.split(self._flat.numpy(), np.cumsum(self._sizes)[:-1])
+        return {
+            name: piece.reshape(shape)
+            for (name, shape), piece in zip(self._shapes.items(), pieces, strict=True)
+        }
 
     def trace(self, parts: Sequence[Batch]) -> tf.types.experimental.ConcreteFunction:
         specs = specs_of(parts[0])
 
         def step(rates: tf.Tensor, *tensors: tf.Tensor) -> tf.Tensor:
             inputs = iter(tensors)
-            with tf.device(self.devices[0]):
+            with tf.device(self._devices[0]):
                 return self._update(rates, [{name: next(inputs) for name in specs} for _ in parts])
 
         signature = [tf.TensorSpec([3]), *list(specs.values()) * len(parts)]
@@ -89,7 +86,6 @@ class Trainer:
             loss, count, gradient = (self._strategy.reduce("SUM", value, axis=None) for value in each)
         count = tf.maximum(count, 1.0)
         rate, first_power, second_power = tf.unstack(rates)
-        limit = self._plan.gradient_limit
         tf.raw_ops.ResourceApplyAdam(
             var=self._flat.handle,
             m=self._moments[0].handle,
@@ -97,15 +93,17 @@ class Trainer:
             beta1_power=first_power,
             beta2_power=second_power,
             lr=rate,
-            beta1=0.9,
-            beta2=0.99,
+            beta1=_BETAS[0],
+            beta2=_BETAS[1],
             epsilon=1e-7,
-            grad=gradient / tf.maximum(count, tf.norm(gradient) / limit),
+            grad=gradient / tf.maximum(count, tf.norm(gradient) / self._plan.gradient_limit),
         )
         return loss / count
 
     def _gradient(self, flat: tf.Tensor, batch: Tensors) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
         parts = tf.split(flat, self._sizes)
-        weights = {n: tf.reshape(part, shape) for (n, shape), part in zip(self._shapes.items(), parts, strict=True)}
+        weights = {
+            n: tf.reshape(part, shape) for (n, shape), part in zip(self._shapes.items(), parts, strict=True)
+        }
         loss, count = self._network.loss(weights, batch)
         return loss, count, tf.gradients(loss, flat)[0]

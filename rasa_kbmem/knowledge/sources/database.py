@@ -56,7 +56,9 @@ class Database:
             names = [*inspector.get_table_names(), *inspector.get_view_names()]
             chosen = select_tables(self.name, names, self._wanted)
             schema = sqlalchemy.MetaData()
-            sources = [sqlalchemy.Table(n, schema, autoload_with=connection, resolve_fks=False) for n in chosen]
+            sources = [
+                sqlalchemy.Table(n, schema, autoload_with=connection, resolve_fks=False) for n in chosen
+            ]
             tables = [_read_table(connection, source) for source in sources]
         self._tables = {table.name: source for table, source in zip(tables, sources, strict=True)}
         return tables
@@ -76,7 +78,8 @@ class Database:
         key = list(source.primary_key.columns)
         # As text with no declared type, so that the database reads the value as its column's own type.
         same_key = [
-            column == sqlalchemy.literal(row.values.get(column_name(column.name)), sqlalchemy.types.NullType())
+            column
+            == sqlalchemy.literal(row.values.get(column_name(column.name)), sqlalchemy.types.NullType())
             for column in key
         ]
         with self._connect() as connection:
@@ -111,7 +114,9 @@ def select_tables(source: str, names: Sequence[str], wanted: Sequence[str]) -> l
 
 def _select(source: sqlalchemy.Table) -> sqlalchemy.sql.Select:
     # Values come as the driver gives them: SQLite's columns may hold anything, whatever their type.
-    return sqlalchemy.select(*(sqlalchemy.type_coerce(c, sqlalchemy.types.NullType()) for c in source.columns))
+    return sqlalchemy.select(
+        *(sqlalchemy.type_coerce(c, sqlalchemy.types.NullType()) for c in source.columns)
+    )
 
 
 def _read_table(connection: Connection, source: sqlalchemy.Table) -> Table:
@@ -121,4 +126,6 @@ def _read_table(connection: Connection, source: sqlalchemy.Table) -> Table:
     statement = _select(source).order_by(*(key or list(source.columns)[:1]))
     found = connection.execution_options(stream_results=True).execute(statement)
     rows = (list(map(as_text, row)) for part in found.partitions(CHUNK_ROWS) for row in part)
-    return Table(source.name, [column.name for column in source.columns], rows, [column.name for column in key])
+    return Table(
+        source.name, [column.name for column in source.columns], rows, [column.name for column in key]
+    )

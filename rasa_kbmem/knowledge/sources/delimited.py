@@ -62,7 +62,9 @@ def _lines(path: Path, separator: str) -> Iterator[Line]:
                 if any(cells):
                     yield reader.line_num, cells
         except csv.Error as error:
-            raise KBMemError(f"{path}, line {reader.line_num}: {error}. Look for an unclosed quote.") from None
+            raise KBMemError(
+                f"{path}, line {reader.line_num}: {error}. Look for an unclosed quote."
+            ) from None
 
 
 def _find_header(path: Path, lines: list[Line]) -> Line:
@@ -76,8 +78,12 @@ def _find_header(path: Path, lines: list[Line]) -> Line:
     least = usual if usual < 4 else usual - 1
     number, header = next(line for line, cells in zip(lines, filled, strict=True) if cells >= least)
     numbers = sum(as_number(title) is not None for title in header)
-    if numbers and any(as_number(title) is not None and not re.fullmatch(r"\d{4}", title) for title in header):
-        raise KBMemError(f"{path}, line {number}: this looks like a row. Add a header that names the columns.")
+    if numbers and any(
+        as_number(title) is not None and not re.fullmatch(r"\d{4}", title) for title in header
+    ):
+        raise KBMemError(
+            f"{path}, line {number}: this looks like a row. Add a header that names the columns."
+        )
     return number, header
 
 

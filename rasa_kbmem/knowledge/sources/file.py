@@ -10,7 +10,7 @@ from rasa_kbmem.knowledge.limits import MAX_FILE_BYTES, MAX_JSON_BYTES, MAX_ROWS
 from rasa_kbmem.knowledge.sources.database import Database, select_tables
 from rasa_kbmem.knowledge.sources.delimited import read_delimited
 from rasa_kbmem.knowledge.sources.facts import parse_fact, read_facts
-from rasa_kbmem.knowledge.sources.json_file import read_json
+from rasa_kbmem.knowledge.sources.json_file import read_json_tables
 from rasa_kbmem.knowledge.table import Table, check_size
 
 SQLITE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
@@ -33,7 +33,7 @@ def read_file(path: Path, wanted: Sequence[str] = ()) -> list[Table]:
     if suffix in SQLITE_SUFFIXES:
         return Database(path, wanted).read()
     if suffix == ".json":
-        tables = read_json(path)
+        tables = read_json_tables(path)
     elif suffix == ".txt" and _starts_with_fact(path):
         tables = read_facts(path)
     elif suffix in DELIMITED_SUFFIXES:

@@ -1,23 +1,18 @@
 """JSON: a list of rows, or rasa_sdk's layout, with a list of rows under each table's name."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from rasa_kbmem.errors import KBMemError
-from rasa_kbmem.files import open_text
+from rasa_kbmem.files import read_json
 from rasa_kbmem.knowledge.table import Table, check_size
 from rasa_kbmem.knowledge.text import column_name
 from rasa_kbmem.knowledge.values import as_text
 
 
-def read_json(path: Path) -> list[Table]:
-    with open_text(path) as file:
-        try:
-            content = json.load(file)
-        except json.JSONDecodeError as error:
-            raise KBMemError(f"{path}, line {error.lineno}: this is not valid JSON: {error.msg}.") from None
+def read_json_tables(path: Path) -> list[Table]:
+    content = read_json(path)
     lists = content if isinstance(content, dict) else {path.stem: content}
     tables = [_table(path, name, rows) for name, rows in lists.items() if isinstance(rows, list) and rows]
     if not tables:

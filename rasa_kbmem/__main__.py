@@ -1,0 +1,5 @@
+import sys
+
+from rasa_kbmem.cli import main
+
+sys.exit(main())

@@ -1,0 +1,190 @@
+"""The knowledge base's values as entities and as features."""
+
+import logging
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from rasa.engine.graph import ExecutionContext, GraphComponent
+from rasa.engine.recipes.default_recipe import DefaultV1Recipe
+from rasa.engine.storage.resource import Resource
+from rasa.engine.storage.storage import ModelStorage
+from rasa.nlu.constants import TOKENS_NAMES
+from rasa.nlu.extractors.extractor import EntityExtractorMixin
+from rasa.nlu.featurizers.sparse_featurizer.sparse_featurizer import SparseFeaturizer
+from rasa.shared.nlu.constants import ENTITIES, TEXT
+from rasa.shared.nlu.training_data.message import Message
+from rasa.shared.nlu.training_data.training_data import TrainingData
+
+from rasa_kbmem.adapters.fingerprint import knowledge_fingerprint
+from rasa_kbmem.adapters.knowledge import location_of, reopen_knowledge, store_knowledge
+from rasa_kbmem.adapters.options import KnowledgeOptions, clear_errors, language_of, parse_options
+from rasa_kbmem.errors import KBMemError
+from rasa_kbmem.files import read_stored, write_stored
+from rasa_kbmem.knowledge.column import Kind
+from rasa_kbmem.knowledge.limits import MAX_MESSAGE_CHARACTERS
+from rasa_kbmem.knowledge.live import Source, open_source
+from rasa_kbmem.knowledge.matcher import Lexicon, Matcher, learn_lexicon
+from rasa_kbmem.knowledge.text import key_of
+
+logger = logging.getLogger(__name__)
+
+_STORED = "featurizer.json"
+_INEXACT_CONFIDENCE = 0.7
+
+
+class Entities(list):
+    """Rasa's extractors add their entities with `+`. One that repeats ours gives only its role and group."""
+
+    def __add__(self, others: list) -> "Entities":
+        merged = Entities(self)
+        for other in others:
+            same = next((entity for entity in self if _is_same(entity, other)), None)
+            if same is None:
+                merged.append(other)
+            else:
+                same.update({label: other[label] for label in ("role", "group") if label in other})
+        return merged
+
+
+@DefaultV1Recipe.register(
+    [DefaultV1Recipe.ComponentType.MESSAGE_FEATURIZER, DefaultV1Recipe.ComponentType.ENTITY_EXTRACTOR],
+    is_trainable=True,
+)
+class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin):
+    """Marks each value with its column, as an entity and as one feature per column on its tokens."""
+
+    @staticmethod
+    def get_default_config() -> dict[str, Any]:
+        return {**SparseFeaturizer.get_default_config(), **asdict(KnowledgeOptions())}
+
+    @classmethod
+    def fingerprint_addon(cls, config: dict[str, Any]) -> str:
+        return knowledge_fingerprint(config)
+
+    @classmethod
+    def validate_config(cls, config: dict[str, Any]) -> None:
+        with clear_errors():
+            if _options(config).knowledge_base is None:
+                raise KBMemError(
+                    "config.yml: KBEntityFeaturizer needs `knowledge_base:`. Give it the policy's."
+                )
+
+    def __init__(
+        self,
+        config: dict[str, Any],
+        model_storage: ModelStorage,
+        resource: Resource,
+        execution_context: ExecutionContext,
+    ) -> None:
+        super().__init__(execution_context.node_name, config)
+        self._options = _options(config)
+        self._storage, self._resource, self._context = model_storage, resource, execution_context
+        self._source: Source
+        self._matcher: Matcher
+        self._columns: list[str] = []
+
+    @classmethod
+    def create(
+        cls,
+        config: dict[str, Any],
+        model_storage: ModelStorage,
+        resource: Resource,
+        execution_context: ExecutionContext,
+    ) -> "KBEntityFeaturizer":
+        return cls(config, model_storage, resource, execution_context)
+
+    @classmethod
+    def load(
+        cls,
+        config: dict[str, Any],
+        model_storage: ModelStorage,
+        resource: Resource,
+        execution_context: ExecutionContext,
+        **kwargs: Any,
+    ) -> "KBEntityFeaturizer":
+        featurizer = cls(config, model_storage, resource, execution_context)
+        with clear_errors(), model_storage.read_from(resource) as folder:
+            stored = read_stored(folder / _STORED)
+            featurizer._source = reopen_knowledge(featurizer._options, folder)
+        featurizer._columns = stored["columns"]
+        featurizer._matcher = Matcher(featurizer._source.current(), Lexicon(**stored["lexicon"]))
+        return featurizer
+
+    def train(self, training_data: TrainingData) -> Resource:
+        with clear_errors():
+            self._source = open_source(location_of(self._options))
+        kb = self._source.current()
+        synonyms = {
+            key_of(str(phrase)): str(value) for phrase, value in training_data.entity_synonyms.items()
+        }
+        texts = filter(None, (message.get(TEXT) for message in training_data.training_examples))
+        lexicon = learn_lexicon(kb, Lexicon(language_of(self._context), synonyms), texts)
+        # When finetuning, the features must keep their number and order.
+        columns = self._columns or sorted(
+            {name for kinds in kb.kinds.values() for name, kind in kinds.items() if kind is Kind.TEXT}
+        )
+        with self._storage.write_to(self._resource) as folder:
+            write_stored(folder / _STORED, {"columns": columns, "lexicon": asdict(lexicon)})
+            store_knowledge(self._options, kb, folder)
+        return self._resource
+
+    def process_training_data(self, training_data: TrainingData) -> TrainingData:
+        for message in training_data.training_examples:
+            self._add_features(message, self._entities_in(message.get(TEXT) or ""))
+        return training_data
+
+    def process(self, messages: list[Message]) -> list[Message]:
+        for message in messages:
+            found = self._entities_in(message.get(TEXT) or "")
+            self._add_features(message, found)
+            if found:
+                entities = Entities(self.add_extractor_name(found)) + message.get(ENTITIES, [])
+                message.set(ENTITIES, entities, add_to_output=True)
+        return messages
+
+    def _entities_in(self, text: str) -> list[dict[str, Any]]:
+        if len(text) > MAX_MESSAGE_CHARACTERS:
+            logger.warning("A message of more than %d characters is not searched.", MAX_MESSAGE_CHARACTERS)
+        if (kb := self._source.current()) is not self._matcher.kb:
+            self._matcher = Matcher(kb, self._matcher.lexicon)
+        _, spans, matches = self._matcher.match(text)
+        return [
+            {
+                "entity": reading.column,
+                "value": reading.value,
+                "start": spans[match.first][0],
+                "end": spans[match.stop - 1][1],
+                "confidence_entity": 1.0 if match.exact else _INEXACT_CONFIDENCE,
+                "exact": match.exact,
+            }
+            for match in matches
+            for reading in match.readings
+        ]
+
+    def _add_features(self, message: Message, entities: list[dict[str, Any]]) -> None:
+        tokens = message.get(TOKENS_NAMES[TEXT])
+        if not tokens or not self._columns:
+            return
+        marks = np.zeros((len(tokens), len(self._columns)), np.float32)
+        for entity in (entity for entity in entities if entity["entity"] in self._columns):
+            inside = [
+                at for at, t in enumerate(tokens) if t.start < entity["end"] and entity["start"] < t.end
+            ]
+            marks[inside, self._columns.index(entity["entity"])] = 1.0
+        sentence = marks.max(axis=0, keepdims=True)
+        self.add_features_to_message(
+            scipy.sparse.coo_matrix(marks), scipy.sparse.coo_matrix(sentence), TEXT, message
+        )
+
+
+def _options(config: dict[str, Any]) -> KnowledgeOptions:
+    return parse_options(
+        KnowledgeOptions, "KBEntityFeaturizer", config, SparseFeaturizer.get_default_config()
+    )
+
+
+def _is_same(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    overlap = one["start"] < other.get("end", 0) and other.get("start", 0) < one["end"]
+    return overlap and one["entity"] == other["entity"]

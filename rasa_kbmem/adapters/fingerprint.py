@@ -1,0 +1,67 @@
+"""What Rasa's training cache does not see, but should retrain for."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from rasa.engine.caching import LocalTrainingCache
+
+from rasa_kbmem.adapters.knowledge import location_of
+from rasa_kbmem.adapters.options import KnowledgeOptions
+from rasa_kbmem.errors import KBMemError
+from rasa_kbmem.yaml_files import read_yaml, yaml_files_in
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+def knowledge_fingerprint(config: Mapping[str, Any]) -> str:
+    """Of the package's source and the knowledge base. Faults are left for training to report."""
+    files = sorted(_PACKAGE.rglob("*.py"))
+    try:
+        location = location_of(KnowledgeOptions(config.get("knowledge_base")))
+        target = location and location.resolve()
+    except (KBMemError, TypeError):
+        return uuid4().hex
+    if isinstance(target, str):
+        return uuid4().hex  # a database has no cheap and lasting mark of its content
+    return _digest([*files, *([target, Path(f"{target}-wal")] if target else [])])
+
+
+def stories_fingerprint(config: Mapping[str, Any]) -> str:
+    """Rasa's own fingerprint misses the text of a step that also has an intent, and the pipeline."""
+    files = {*yaml_files_in(Path("data").absolute()), *map(Path, _remembered())}
+    if isinstance(config.get("dialogues"), str):
+        files.update(yaml_files_in(Path(config["dialogues"]).absolute()))
+    pipelines = []
+    for path in sorted(Path().glob("config*.y*ml")):
+        with suppress(KBMemError, AttributeError):
+            pipelines.append([read_yaml(path).get(key) for key in ("language", "pipeline")])
+    return _digest(sorted(files)) + repr(pipelines)
+
+
+def remember_story_files(sources: Iterable[str]) -> None:
+    """Stories may lie outside data/. Rasa names their files only once training has begun."""
+    if _memo().parent.is_dir():
+        _memo().write_text(json.dumps(sorted({str(Path(source).absolute()) for source in sources})))
+
+
+def _memo() -> Path:
+    return LocalTrainingCache._get_cache_location() / "kbmem_story_files.json"
+
+
+def _remembered() -> list[str]:
+    return json.loads(_memo().read_text()) if _memo().exists() else []
+
+
+def _digest(files: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for path in filter(Path.is_file, files):
+        digest.update(bytes(path))
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                digest.update(block)
+    return digest.hexdigest()

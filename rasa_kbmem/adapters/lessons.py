@@ -1,0 +1,58 @@
+"""Gathers what a policy learns from, and refuses what it could not serve."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rasa.shared.core.domain import Domain
+from rasa.shared.core.training_data.structures import StoryStep
+
+from rasa_kbmem.adapters.options import PolicyOptions
+from rasa_kbmem.adapters.project import slot_problems, unknown_actions, unknown_columns, wordings_of
+from rasa_kbmem.adapters.stories import read_blocks, stories_in
+from rasa_kbmem.dialogue import START, Dialogue, Step, Wording
+from rasa_kbmem.errors import KBMemError
+from rasa_kbmem.knowledge.base import KnowledgeBase
+from rasa_kbmem.knowledge.matcher import Lexicon
+from rasa_kbmem.memory.inventory import Inventory
+from rasa_kbmem.memory.survey import tables_in, take_inventory
+
+
+@dataclass
+class Lessons:
+    dialogues: Sequence[Dialogue]
+    wordings: Mapping[str, Wording]
+    kb: KnowledgeBase
+    domain: Domain
+
+    @classmethod
+    def gather(
+        cls,
+        options: PolicyOptions,
+        blocks: Sequence[StoryStep],
+        domain: Domain,
+        responses: Mapping[str, Any],
+        kb: KnowledgeBase,
+    ) -> "Lessons":
+        if options.dialogues:
+            blocks = [*blocks, *read_blocks(Path(options.dialogues), domain)]
+        dialogues = [story.dialogue(domain) for story in stories_in(blocks)]
+        # A bot of rules alone still has the policy fill in its values.
+        return cls(dialogues or [Dialogue((Step(START),))], wordings_of(responses, domain), kb, domain)
+
+    def problems(self, generates: bool) -> Iterator[str]:
+        """Those that stand in the way of taking the inventory."""
+        yield from unknown_actions(self.dialogues, self.domain, generates)
+        yield from unknown_columns(self.wordings, tables_in(self.kb, self.dialogues))
+
+    def inventory(self, language: str, generates: bool) -> Inventory:
+        _refuse(self.problems(generates))
+        inventory = take_inventory(self.dialogues, self.kb, self.wordings, Lexicon(language))
+        _refuse(slot_problems(inventory, self.kb, self.domain, generates))
+        return inventory
+
+
+def _refuse(problems: Iterator[str]) -> None:
+    if problem := next(problems, None):
+        raise KBMemError(problem)

@@ -1,0 +1,80 @@
+"""The options in config.yml."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from typing import Any, TypeVar, get_args
+
+from rasa.engine.graph import ExecutionContext
+from rasa.shared.exceptions import InvalidConfigException
+
+from rasa_kbmem.errors import KBMemError, suggest
+from rasa_kbmem.learners.settings import Settings
+
+Options = TypeVar("Options", bound="KnowledgeOptions")
+
+
+@dataclass(frozen=True)
+class KnowledgeOptions:
+    knowledge_base: str | None = None
+    tables: list | None = None
+    embed_knowledge_base: bool = False
+
+
+@dataclass(frozen=True)
+class PolicyOptions(KnowledgeOptions):
+    dialogues: str | None = None
+    architecture: str = "kbmem"
+    match_type: bool = False
+    width: int = 0
+    hops: int = 0
+    epochs: int = 0
+    peak_learning_rate: float | int = 0.0
+    random_seed: int | None = 0
+    use_gpu: bool = True
+    priority: int = 1
+
+    def settings(self, generates: bool) -> Settings:
+        return Settings(
+            self.architecture,
+            generates,
+            self.match_type,
+            self.width,
+            self.hops,
+            self.epochs,
+            self.peak_learning_rate,
+            self.random_seed or 0,
+        )
+
+
+def parse_options(
+    kind: type[Options], component: str, config: Mapping[str, Any], ignored: Collection[str]
+) -> Options:
+    types = {field.name: get_args(field.type) or (field.type,) for field in fields(kind)}
+    for name, value in config.items():
+        if name not in types and name not in ignored:
+            raise KBMemError(f"config.yml: {component} has no option '{name}'. {suggest(name, types)}")
+        if name in types and (
+            type(value) not in types[name] or (isinstance(value, int | float) and value < 0)
+        ):
+            wanted = {str: "text", bool: "true or false", int: "a whole number, 0 or more", list: "a list"}
+            raise KBMemError(
+                f"config.yml: `{name}: {value}` of {component} is not valid. "
+                f"It must be {wanted.get(types[name][0], 'a number, 0 or more')}."
+            )
+    return kind(**{name: value for name, value in config.items() if name in types})
+
+
+def language_of(context: ExecutionContext) -> str:
+    """config.yml's `language:`. Rasa gives it only to the NLU side of the training graph."""
+    provider = context.graph_schema.nodes.get("nlu_training_data_provider")
+    return (provider and provider.config.get("language")) or "en"
+
+
+@contextmanager
+def clear_errors() -> Iterator[None]:
+    """Rasa prints its own kinds of error as one message, and any other as a traceback."""
+    try:
+        yield
+    except KBMemError as error:
+        raise InvalidConfigException(str(error)) from None

@@ -1,0 +1,83 @@
+"""Checks that the domain, the stories and the knowledge base fit together."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from rasa.shared.core.domain import Domain
+
+from rasa_kbmem import story_format
+from rasa_kbmem.dialogue import (
+    LIST_ITEM_RESPONSE,
+    QUERY_ACTION,
+    QUERY_RESPONSE,
+    TEXT_RESPONSE,
+    BotTurn,
+    Dialogue,
+    Wording,
+)
+from rasa_kbmem.errors import place_of_story, suggest
+from rasa_kbmem.knowledge.base import KnowledgeBase
+from rasa_kbmem.memory.inventory import Inventory
+from rasa_kbmem.story_format import COLUMN_PREFIX, is_own_slot, wording_of
+
+
+def wordings_of(responses: Mapping[str, Sequence[Mapping[str, Any]]], domain: Domain) -> dict[str, Wording]:
+    wordings = {name: wording_of(variations) for name, variations in responses.items()}
+    return wordings | ({QUERY_ACTION: Wording()} if QUERY_ACTION in domain.action_names_or_texts else {})
+
+
+def unknown_actions(dialogues: Iterable[Dialogue], domain: Domain, generates: bool) -> Iterator[str]:
+    known = set(domain.action_names_or_texts)
+    for dialogue in dialogues:
+        for turn in (step.turn for step in dialogue.steps):
+            if isinstance(turn, BotTurn) and turn.action not in known and not (generates and turn.text):
+                known.add(turn.action)
+                yield (
+                    f"{place_of_story(dialogue.source, dialogue.name)}: '{turn.action}' is not in the domain. "
+                    "Add it there, as a response or an action."
+                )
+
+
+def unknown_columns(wordings: Mapping[str, Wording], tables: Mapping[str, Iterable[str]]) -> Iterator[str]:
+    columns = {COLUMN_PREFIX + column for names in tables.values() for column in names}
+    for response, wording in wordings.items():
+        for slot in (COLUMN_PREFIX + column for column in wording.columns):
+            if slot not in columns:
+                fix = (
+                    suggest(slot, columns)
+                    if columns
+                    else "Give the policy a `knowledge_base:` in config.yml."
+                )
+                yield f"The domain's response '{response}' has {{{slot}}}, which names no column. {fix}"
+
+
+def slot_problems(inventory: Inventory, kb: KnowledgeBase, domain: Domain, generates: bool) -> Iterator[str]:
+    declared = {slot.name: slot for slot in domain.slots}
+    needed: dict[str, str] = {story_format.TEXT: TEXT_RESPONSE} if generates else {}
+    if generates and TEXT_RESPONSE not in domain.responses:
+        yield (
+            f"HMNPolicy speaks through the response {TEXT_RESPONSE}, which the domain lacks. Add it under "
+            f'`responses:` as `{TEXT_RESPONSE}: [{{text: "{{{story_format.TEXT}}}"}}]`.'
+        )
+    for action, use in inventory.uses.items():
+        slots = [COLUMN_PREFIX + column for column in (*use.row_columns, *use.said_columns)]
+        slots += [story_format.QUERY] if use.queries else []
+        slots += [story_format.RESULTS] if action == QUERY_ACTION else []
+        slots += [story_format.TABLE] if action == QUERY_ACTION and len(inventory.tables) > 1 else []
+        slots += [story_format.LIST] if use.list_length else []
+        slots += [story_format.ROW] if use.acts_on_row and not use.row_columns else []
+        needed |= {} if action == LIST_ITEM_RESPONSE else dict.fromkeys(slots, action)
+    for slot, action in needed.items():
+        if slot not in declared:
+            yield (
+                f"'{action}' needs the slot {slot}, which the domain lacks. Add it under `slots:` as "
+                f"`{slot}: {{type: any, mappings: [{{type: custom}}]}}`."
+            )
+    for name, slot in declared.items():
+        if is_own_slot(name) and name != story_format.STATUS and slot.influence_conversation:
+            yield f"The domain's slot {name} is the policy's to fill, and must not steer. Give it `type: any`."
+    if QUERY_RESPONSE in inventory.actions and not kb.tables:
+        yield (
+            f"Stories use {QUERY_RESPONSE}, but the policy has no `knowledge_base:` in config.yml. "
+            f"Give it one, or use {QUERY_ACTION}."
+        )

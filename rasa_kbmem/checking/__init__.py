@@ -1,0 +1,1 @@
+"""Finds what would go wrong in a project, before it is trained."""

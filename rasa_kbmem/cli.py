@@ -1,0 +1,157 @@
+"""The rasa-kbmem command. Each command imports what it needs, so that only some wait for TensorFlow."""
+
+import logging
+import os
+import sys
+import warnings
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from rasa_kbmem.errors import KBMemError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    given = _parser().parse_args(arguments)
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+    os.environ.setdefault("RASA_TELEMETRY_ENABLED", "false")
+    try:
+        with warnings.catch_warnings(record=True):  # Rasa's dependencies are full of deprecations
+            return given.run(given) or 0
+    except (KBMemError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="rasa-kbmem", description="Make, check and test Rasa bots that use a knowledge base."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(run: object, name: str) -> ArgumentParser:
+        added = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
+        added.set_defaults(run=run)
+        return added
+
+    init = command(_init, "init")
+    init.add_argument("--kb", type=Path, required=True, metavar="FILE", help="CSV, TSV, JSON or SQLite")
+    init.add_argument("--out", type=Path, required=True, metavar="DIR", help="the new project's folder")
+
+    check = command(_check, "check")
+    check.add_argument("project", type=Path, nargs="?", default=Path(), help="its folder (default: this one)")
+
+    convert = command(_convert, "convert")
+    convert.add_argument("format", choices=["babi", "dstc6", "kvret"])
+    for name, meaning in {
+        "kb": "fact files; kvret needs none",
+        "train": "training dialogues",
+        "dev": "dialogues for tuning, written to DIR/dev/",
+        "test": "test dialogues, written to DIR/tests/",
+    }.items():
+        files = {"type": Path, "nargs": "+", "action": "extend", "default": [], "metavar": "FILE"}
+        convert.add_argument(f"--{name}", required=name == "train", help=meaning, **files)  # type: ignore[arg-type]
+    convert.add_argument("--out", type=Path, required=True, metavar="DIR", help="the new project's folder")
+
+    evaluate, compare, explain = (command(run, run.__name__[1:]) for run in (_evaluate, _compare, _explain))
+    for each in (evaluate, explain):
+        each.add_argument(
+            "--model", type=Path, default=Path("models"), help="an archive, or a folder's newest"
+        )
+    for each in (evaluate, compare):
+        each.add_argument(
+            "--stories", type=Path, default=Path("tests"), help="test stories: a file or a folder"
+        )
+        each.add_argument("--out", type=Path, default=Path("results"), metavar="DIR", help="for the report")
+    evaluate.add_argument(
+        "--results-file", type=Path, metavar="FILE", help="write the ranked candidates, as in DSTC6"
+    )
+    compare.add_argument("configs", type=Path, nargs="+", metavar="CONFIG", help="Rasa config files")
+    compare.add_argument("--domain", type=Path, help="default: the project's domain.yml")
+    compare.add_argument("--data", type=Path, help="default: the project's data/")
+    compare.add_argument(
+        "--seeds", type=_count, default=3, metavar="N", help="runs of each config (default: 3)"
+    )
+    compare.add_argument(
+        "--sizes", type=_count, nargs="+", default=[], metavar="N", help="numbers of training stories"
+    )
+    return parser
+
+
+def _count(text: str) -> int:
+    if not text.isdigit() or not int(text):
+        raise ArgumentTypeError(f"'{text}' is not a whole number above 0")
+    return int(text)
+
+
+def _init(given: Namespace) -> None:
+    """Make a bot that trains and chats at once, from a table."""
+    from rasa_kbmem.authoring.starter import make_project
+
+    make_project(given.kb, given.out)
+    print(f"Wrote {given.out}. Next: cd {given.out} && rasa train && rasa shell")
+
+
+def _check(given: Namespace) -> int:
+    """Report what would go wrong in a project, and how to fix it."""
+    _quiet_rasa()
+    from rasa_kbmem.checking.check import check_project
+
+    findings = check_project(given.project)
+    print("\n".join(f"{finding.level}: {finding.text}" for finding in findings) or "No problems found.")
+    return int(any(finding.level == "error" for finding in findings))
+
+
+def _convert(given: Namespace) -> None:
+    """Turn a dialogue corpus into a Rasa project."""
+    from rasa_kbmem_converters import babi, dstc6, kvret, project
+
+    if given.format == "kvret":
+        kvret.convert_kvret(given.kb, given.train, given.dev, given.test, given.out)
+    else:
+        read = babi.read_babi if given.format == "babi" else dstc6.read_dstc6
+        project.convert(read, given.kb, given.train, given.dev, given.test, given.out)
+    print(f"Wrote {given.out}. Next: cd {given.out} && rasa train && rasa-kbmem evaluate")
+
+
+def _evaluate(given: Namespace) -> None:
+    """Test a trained model on stories: its values as well as its actions."""
+    _quiet_rasa()
+    from rasa_kbmem.evaluation.evaluate import evaluate
+    from rasa_kbmem.evaluation.tables import columns_of, table_of, table_text
+
+    report = evaluate(given.model, given.stories, given.out, given.results_file)
+    print(table_text(table_of(columns_of(report))), *report["notes"], sep="\n")
+    print(f"\nMistakes: {len(report['mistakes'])}. See {given.out / 'report.html'} and report.json.")
+
+
+def _compare(given: Namespace) -> None:
+    """Train and test several Rasa configs on the same data."""
+    from rasa_kbmem.evaluation.compare import compare
+    from rasa_kbmem.evaluation.page import comparison_tables
+    from rasa_kbmem.evaluation.tables import table_text
+
+    _quiet_rasa()
+    report = compare(
+        given.configs, given.stories, given.out, given.seeds, given.sizes, given.domain, given.data
+    )
+    for title, rows in comparison_tables(report["runs"]).items():
+        print(f"\n{title}\n\n{table_text(rows)}")
+    print(f"\nSee {given.out / 'report.html'} and report.json.")
+
+
+def _explain(given: Namespace) -> None:
+    """Chat with a model, and see what it attends to for each reply."""
+    _quiet_rasa()
+    from rasa_kbmem.evaluation.explain import explain_chat
+
+    explain_chat(given.model, sys.stdin, sys.stdout)
+
+
+def _quiet_rasa() -> None:
+    import structlog
+
+    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.WARNING))
+    sys.path.insert(0, os.getcwd())  # as Rasa's command does, for a project's own components

@@ -1,0 +1,117 @@
+"""Tests a trained model on stories."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rasa_kbmem.adapters.player import Player
+from rasa_kbmem.adapters.stories import read_blocks, stories_in
+from rasa_kbmem.evaluation.metrics import figures
+from rasa_kbmem.evaluation.outcomes import Outcome, Played, play
+from rasa_kbmem.evaluation.page import write_page
+from rasa_kbmem.yaml_files import collector_paused
+
+NO_VALUES = "This model's policies choose actions only, so values, responses and dialogues are not scored."
+
+
+def evaluate(model: Path, stories: Path, out: Path, results_file: Path | None = None) -> dict[str, Any]:
+    """Writes report.json, replies.jsonl and report.html, and returns the report."""
+    with collector_paused():
+        told = stories_in(read_blocks(stories, None))
+    player = Player(model)
+    played = play(player, told)
+    report = report_of(played, player)
+    out.mkdir(parents=True, exist_ok=True)
+    (out / "report.json").write_text(json.dumps(report, indent=1, ensure_ascii=False), "utf-8")
+    lines = (
+        json.dumps(
+            {
+                "file": story.story.source,
+                "story": story.story.name,
+                "expected": r.expected,
+                "predicted": r.predicted,
+            }
+        )
+        for story in played
+        for r in story.replies
+    )
+    (out / "replies.jsonl").write_text("".join(f"{line}\n" for line in lines), "utf-8")
+    write_page(out / "report.html", f"Evaluation of {model.name}", {model.name: report})
+    if results_file:
+        results_file.write_text(json.dumps(_challenge_results(played)), "utf-8")
+    return report
+
+
+def report_of(played: Sequence[Played], player: Player) -> dict[str, Any]:
+    chooses_values = player.policy is not None
+    by_file: dict[str, list[Played]] = defaultdict(list)
+    for story in played:
+        by_file[story.story.source].append(story)
+    stems = Counter(Path(file).stem for file in by_file)
+    names = {f: Path(f).stem.removeprefix("test_") if stems[Path(f).stem] == 1 else f for f in by_file}
+    outcomes = [outcome for story in played for outcome in story.outcomes]
+    confusions = Counter((o.expected_action, o.predicted_action) for o in outcomes if not o.has_right_action)
+    median, slowest = np.percentile([outcome.seconds * 1000 for outcome in outcomes] or [0], [50, 99])
+    overall = figures(played, chooses_values)
+    return {
+        **overall,
+        "notes": [] if overall["response_accuracy"] is not None else [NO_VALUES],
+        "load_seconds": player.load_seconds,
+        "latency_ms": median,
+        "latency_p99_ms": slowest,
+        "per_domain": {names[file]: figures(stories, chooses_values) for file, stories in by_file.items()}
+        if len(by_file) > 1
+        else dict.fromkeys(names.values(), overall),
+        "confusions": [{"expected": e, "predicted": p, "count": n} for (e, p), n in confusions.most_common()],
+        "mistakes": [
+            _mistake(story, at)
+            for story in played
+            for at, outcome in enumerate(story.outcomes)
+            if not (outcome.is_right if chooses_values else outcome.has_right_action)
+        ],
+    }
+
+
+def _mistake(story: Played, at: int) -> dict[str, Any]:
+    outcome = story.outcomes[at]
+    kind = "listening" if outcome.is_listening else "value" if outcome.has_right_action else "action"
+    return {
+        "file": story.story.source,
+        "story": story.story.name,
+        "turn": sum(not earlier.is_listening for earlier in story.outcomes[: at + 1]),
+        "kind": kind,
+        "after": _lines(story.outcomes[max(0, at - 4) : at + 1])[-3:],
+        "expected": outcome.expected,
+        "predicted": outcome.predicted,
+        "confidence": outcome.confidence,
+        "policy": outcome.policy,
+        **({"explanation": asdict(outcome.explanation)} if outcome.explanation else {}),
+    }
+
+
+def _lines(outcomes: Sequence[Outcome]) -> list[str]:
+    """The dialogue up to the last of `outcomes`."""
+    lines = []
+    for outcome in outcomes:
+        lines += [f"user: {text}" for text in outcome.heard]
+        lines += [] if outcome.is_listening or outcome is outcomes[-1] else [f"bot: {outcome.expected}"]
+    return lines
+
+
+def _challenge_results(played: Sequence[Played]) -> list[dict[str, Any]]:
+    return [
+        {
+            "dialog_id": story.story.name,
+            "lst_candidate_id": [
+                {"candidate_id": name, "rank": at} for at, name in enumerate(outcome.ranking, 1)
+            ],
+        }
+        for story in played
+        for outcome in story.outcomes
+        if outcome.ranking
+    ]

@@ -1,0 +1,19 @@
+"""Which learner trains which architecture."""
+
+from rasa_kbmem.errors import KBMemError, suggest
+from rasa_kbmem.learners.learner import Learner
+from rasa_kbmem.learners.pointer import PointerLearner
+from rasa_kbmem.learners.settings import Settings
+
+SELECTING: dict[str, type[Learner]] = {"kbmem": PointerLearner}
+GENERATING: dict[str, type[Learner]] = {}
+
+
+def learner_for(settings: Settings) -> type[Learner]:
+    learners = GENERATING if settings.generates else SELECTING
+    if settings.architecture not in learners:
+        raise KBMemError(
+            f"`architecture: {settings.architecture}` in config.yml is not one that this policy has. "
+            f"{suggest(settings.architecture, learners)}"
+        )
+    return learners[settings.architecture]

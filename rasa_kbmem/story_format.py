@@ -1,0 +1,90 @@
+"""The plugin's slots, and how a bot turn is written in them."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from rasa_kbmem.dialogue import BotTurn, Wording
+from rasa_kbmem.errors import KBMemError
+from rasa_kbmem.knowledge.query import Query
+from rasa_kbmem.knowledge.text import column_name
+from rasa_kbmem.knowledge.values import as_text
+
+COLUMN_PREFIX = "kb_"
+QUERY = "kbmem_query"
+TABLE = "kbmem_table"
+RESULTS = "kbmem_results"
+STATUS = "kbmem_status"
+ROW = "kbmem_row"
+LIST = "kbmem_list"
+TEXT = "kbmem_text"
+ALSO_RIGHT = "kbmem_also_right"
+CANDIDATES = "kbmem_candidates"
+OWN_SLOTS = (QUERY, TABLE, RESULTS, STATUS, ROW, LIST, TEXT, ALSO_RIGHT, CANDIDATES)
+
+_PLACEHOLDER = re.compile(r"(?<!\{)\{(kb_[^{}\n]*|kbmem_list|kbmem_text)\}")
+
+
+def is_own_slot(name: str) -> bool:
+    return name.startswith((COLUMN_PREFIX, "kbmem_"))
+
+
+def turn_from_slots(action: str, slots: Mapping[str, Any]) -> BotTurn:
+    """The turn that `action` takes after `slots` were set."""
+    if not slots:
+        return BotTurn(action)
+    given = {name: value for name, value in slots.items() if value is not None}
+    table = column_name(as_text(given[TABLE])) if TABLE in given else None
+    listed = given.get(LIST, [])
+    if not isinstance(listed, list):
+        raise KBMemError(f"{LIST} is a list of ids or names, as in [first, second], but this is {listed!r}.")
+    return BotTurn(
+        action,
+        {n.removeprefix(COLUMN_PREFIX): as_text(v) for n, v in given.items() if n.startswith(COLUMN_PREFIX)},
+        table,
+        as_text(given[ROW]) if ROW in given else None,
+        tuple(map(as_text, listed)),
+        Query.parse(given[QUERY], table) if QUERY in given else None,
+        str(given[TEXT]) if TEXT in given else None,
+    )
+
+
+def slots_of_turn(turn: BotTurn) -> dict[str, Any]:
+    slots = {
+        TABLE: turn.table,
+        QUERY: turn.query and turn.query.as_mapping(),
+        ROW: turn.row,
+        LIST: list(turn.listed) or None,
+        TEXT: turn.text,
+        **{COLUMN_PREFIX + column: value for column, value in turn.values.items()},
+    }
+    return {name: value for name, value in slots.items() if value is not None}
+
+
+def wording_of(variations: Iterable[Mapping[str, Any]]) -> Wording:
+    """Placeholders count wherever a response has them: in its text, its buttons or its custom payload."""
+    variations = list(variations)
+    names = dict.fromkeys(name for text in _strings(variations) for name in _PLACEHOLDER.findall(text))
+    return Wording(
+        next((variation["text"] for variation in variations if variation.get("text")), ""),
+        tuple(name.removeprefix(COLUMN_PREFIX) for name in names if name.startswith(COLUMN_PREFIX)),
+        LIST in names,
+    )
+
+
+def render(template: str, turn: BotTurn) -> str:
+    """The text that `turn` says with `template`. A placeholder without a value stays as it is."""
+    slots = slots_of_turn(turn) | ({LIST: ", ".join(turn.listed)} if turn.listed else {})
+    template = _PLACEHOLDER.sub(lambda found: _escaped(slots.get(found[1], found[0])), template)
+    return template.replace("{{", "{").replace("}}", "}")
+
+
+def _escaped(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def _strings(content: Any) -> Iterable[str]:
+    if isinstance(content, str):
+        return [content]
+    parts = content.values() if isinstance(content, Mapping) else content if isinstance(content, list) else ()
+    return [text for part in parts for text in _strings(part)]
