@@ -6,7 +6,7 @@ from pathlib import Path
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.files import open_text
 from rasa_kbmem.knowledge.sources.facts import parse_fact
-from rasa_kbmem_converters.corpus import NO_RESULT, Answer, Listing, Said, Transcript
+from rasa_kbmem_converters.corpus import NO_RESULT, SILENCE, Answer, Listing, Said, Transcript
 
 _NUMBERED = re.compile(r"(\d+) +(.*)")
 _FACT_WITH_TAB = re.compile(r"\S+ [Rr]_\S+\t\S.*")
@@ -37,9 +37,9 @@ def _add_line(transcript: Transcript, line: str, place: str) -> bool:
         transcript.add_fact(fact)
     elif line == NO_RESULT:
         transcript.lines.append(Listing())
-    elif len(parts) == 2 and all(parts):
+    elif len(parts) == 2:
         said, *others = (text.strip() for text in parts[1].split("|"))
-        transcript.lines += [Said(parts[0]), Answer(said, place, tuple(others))]
+        transcript.lines += [Said(parts[0] or SILENCE), Answer(said, place, tuple(others))]
     else:
         return False
     return True

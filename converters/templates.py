@@ -56,9 +56,9 @@ class ValueFinder:
             scene.records |= line.records
             scene.keys.update(key_of(value) for record in line.records.values() for value in record.values())
         elif isinstance(line, Answer) and not line.is_call:
-            scene.subject = next(
-                (v.text for v in self.values(scene, line.text) if v.column == SUBJECT), scene.subject
-            )
+            values = self.values(scene, line.text)
+            names = (v.text for v in values if v.column == SUBJECT and (v.is_grounded or len(values) > 1))
+            scene.subject = next(names, scene.subject)
         else:
             for _, _, readings in self._matches(line.text):
                 scene.keys.update(map(key_of, readings.values()))
@@ -78,7 +78,8 @@ class ValueFinder:
             )
             value = readings[column]
             is_grounded = key_of(value) in scene.keys or (column != SUBJECT and record.get(column) == value)
-            found.append(Value(start, end, column, value, is_grounded))
+            if is_grounded or self._table.rows_with(column, value, 1):
+                found.append(Value(start, end, column, value, is_grounded))
         for number in _NUMBER.finditer(text) if record or scene.records else ():
             columns = [
                 c for c, value in record.items() if value == number[0] and as_number(value) is not None

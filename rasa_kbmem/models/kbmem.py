@@ -14,7 +14,7 @@ from rasa_kbmem.models.layers import (
     dense,
     dense_weights,
     masking,
-    segment_softmax,
+    segment_logsumexp,
     take,
 )
 from rasa_kbmem.models.network import Network, Tensors, Weight
@@ -54,13 +54,13 @@ class KBMem(Network):
         logits, options, _ = self._forward(w, batch)
         action_loss, count = cross_entropy(logits, tf.reshape(batch["targets"], [-1]))
         # Any option that gives the right value will do, so their probabilities are summed.
-        choices = tf.size(batch["choice_questions"])
-        right = tf.math.unsorted_segment_sum(options * batch["gold"], batch["option_choices"], choices)
-        best = tf.math.unsorted_segment_max(batch["gold"], batch["option_choices"], choices)
-        return action_loss - tf.reduce_sum(tf.math.log(right / best + 1e-30)), count
+        right = _per_choice(options + tf.math.log(batch["gold"] + 1e-30) + masking(batch["gold"] > 0), batch)
+        best = tf.math.unsorted_segment_max(batch["gold"], batch["option_choices"], tf.size(right))
+        return action_loss + tf.reduce_sum(_per_choice(options, batch) - right + tf.math.log(best)), count
 
     def predict(self, w: Tensors, batch: Tensors) -> dict[str, tf.Tensor]:
         logits, options, attention = self._forward(w, batch)
+        options = tf.exp(options - tf.gather(_per_choice(options, batch), batch["option_choices"]))
         return {"actions": tf.nn.softmax(logits), "options": options, **attention}
 
     def _forward(self, w: Tensors, batch: Tensors) -> tuple[tf.Tensor, tf.Tensor, dict[str, tf.Tensor]]:
@@ -134,7 +134,7 @@ class KBMem(Network):
         return tf.nn.relu(dense(w, "hidden", thoughts)), attention
 
     def _point(self, w: Tensors, batch: Tensors, thoughts: tf.Tensor, cells: tf.Tensor) -> tf.Tensor:
-        """The probability of each option within its choice: [O]."""
+        """The score of each option: [O]."""
         owners, count = batch["option_choices"], tf.size(batch["choice_questions"])
         choices = bags(w["embeddings"], batch, "choices", count)
         wanted = dense(w, "choice", tf.concat([take(thoughts, batch["choice_questions"]), choices], axis=1))
@@ -142,4 +142,8 @@ class KBMem(Network):
         cells = take(tf.pad(cells, [[1, 0], [0, 0]]), batch["option_cells"])
         options = dense(w, "option", tf.concat([relations, cells, take(choices, owners)], axis=1))
         scores = tf.reduce_sum((relations + tf.nn.relu(options)) * take(wanted, owners), axis=1)
-        return segment_softmax(scores + batch["priors"], owners, count)
+        return scores + batch["priors"]
+
+
+def _per_choice(scores: tf.Tensor, batch: Tensors) -> tf.Tensor:
+    return segment_logsumexp(scores, batch["option_choices"], tf.size(batch["choice_questions"]))

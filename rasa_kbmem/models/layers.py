@@ -42,11 +42,11 @@ def masking(allowed: tf.Tensor) -> tf.Tensor:
     return tf.where(allowed, 0.0, MASKED)
 
 
-def segment_softmax(scores: tf.Tensor, segments: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
-    """A softmax within each segment: [N] -> [N]"""
+def segment_logsumexp(scores: tf.Tensor, segments: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
+    """log(sum(exp(scores))) within each segment: [N] -> [count]"""
     highest = tf.stop_gradient(tf.math.unsorted_segment_max(scores, segments, count))
     weights = tf.exp(scores - tf.gather(highest, segments))
-    return weights / take(tf.math.unsorted_segment_sum(weights, segments, count), segments)
+    return highest + tf.math.log(tf.math.unsorted_segment_sum(weights, segments, count))
 
 
 def cross_entropy(logits: tf.Tensor, targets: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:

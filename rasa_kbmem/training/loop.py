@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import numpy as np
 import tensorflow as tf
@@ -9,7 +11,7 @@ from tqdm import tqdm
 
 from rasa_kbmem.memory.batch import Batch
 from rasa_kbmem.models.network import Network, Tensors
-from rasa_kbmem.training.graph import specs_of
+from rasa_kbmem.training.graph import as_traced, specs_of
 from rasa_kbmem.training.plan import Plan
 
 logger = logging.getLogger(__name__)
@@ -26,31 +28,29 @@ def training_devices(use_gpu: bool) -> list[str]:
 class Trainer:
     """Adam on one flat vector of all the weights, which keeps the graph small and quick to trace."""
 
-    def __init__(
-        self, network: Network, weights: Mapping[str, np.ndarray], plan: Plan, devices: Sequence[str]
-    ) -> None:
-        self._network, self._plan, self._devices = network, plan, devices
+    def __init__(self, network: Network, weights: Mapping[str, np.ndarray], plan: Plan, devices: Sequence[str]) -> None:
+        self._network, self.plan, self._devices = network, plan, devices
         self._shapes = {name: value.shape for name, value in weights.items()}
         self._sizes = [value.size for value in weights.values()]
+        self._initial = np.concatenate([value.ravel() for value in weights.values()])
         self._strategy = tf.distribute.MirroredStrategy(list(devices)) if len(devices) > 1 else None
-        flat = np.concatenate([value.ravel() for value in weights.values()])
         with tf.device(devices[0]):
-            self._flat = tf.Variable(flat)
-            self._moments = [tf.Variable(np.zeros_like(flat)) for _ in _BETAS]
+            self._flat = tf.Variable(self._initial)
+            self._moments = [tf.Variable(np.zeros_like(self._initial)) for _ in _BETAS]
 
     def fit(self, batches: Iterator[Sequence[Batch]]) -> Weights:
         """Each item of `batches` is one batch, in as many parts as there are devices."""
         logger.info("Training on %s.", ", ".join(self._devices))
-        plan, step, update = self._plan, None, 0
-        with tqdm(total=plan.updates, desc="Updates") as progress:
+        plan, parts, update = self.plan, next(batches), 0
+        step = self.trace(parts)
+        with tqdm(total=plan.updates, desc="Updates") as progress, ThreadPoolExecutor(1) as runner, _unoptimised():
             while update < plan.updates:
-                parts = next(batches)
-                step = step or self.trace(parts)
-                rates = np.array(
-                    [plan.rate_at(update), *(beta ** (update + 1) for beta in _BETAS)], np.float32
-                )
+                rates = np.array([plan.rate_at(update), *(beta ** (update + 1) for beta in _BETAS)], np.float32)
                 arrays = [rates, *(array for part in parts for array in part.values())]
+                # The next batch is made while this one runs.
+                upcoming = runner.submit(next, batches)
                 loss = float(step(*map(tf.constant, arrays)))
+                parts = upcoming.result()
                 plan.observe(loss)
                 update += 1
                 progress.total = plan.updates
@@ -75,7 +75,13 @@ class Trainer:
 
     def _update(self, rates: tf.Tensor, parts: Sequence[Tensors]) -> tf.Tensor:
         flat = self._flat.read_value()
-        if self._strategy is None:
+        if self._strategy is None and "CPU" in self._devices[0]:
+            names = list(parts[0])
+            loss, count, gradient = as_traced(
+                lambda flat, *tensors: self._gradient(flat, dict(zip(names, tensors, strict=True))),
+                [flat, *parts[0].values()],
+            )
+        elif self._strategy is None:
             loss, count, gradient = self._gradient(flat, parts[0])
         else:
             spread = self._strategy.experimental_distribute_values_from_function(
@@ -96,7 +102,7 @@ class Trainer:
             beta1=_BETAS[0],
             beta2=_BETAS[1],
             epsilon=1e-7,
-            grad=gradient / tf.maximum(count, tf.norm(gradient) / self._plan.gradient_limit),
+            grad=gradient / tf.maximum(count, tf.norm(gradient) / self.plan.gradient_limit),
         )
         return loss / count
 
@@ -107,3 +113,14 @@ class Trainer:
         }
         loss, count = self._network.loss(weights, batch)
         return loss, count, tf.gradients(loss, flat)[0]
+
+
+@contextmanager
+def _unoptimised() -> Iterator[None]:
+    """Optimising the graph would take longer than it saves, and would undo `as_traced`."""
+    before = tf.config.optimizer.get_experimental_options().get("disable_meta_optimizer", False)
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+    try:
+        yield
+    finally:
+        tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": before})
