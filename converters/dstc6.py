@@ -30,7 +30,8 @@ def read_dstc6(path: Path) -> list[Transcript]:
             transcripts.append(_transcript(item, answers, place, answers_file))
         except (KeyError, TypeError, AttributeError):
             raise KBMemError(
-                f"{place} needs dialog_id, a list of utterances, and candidates with candidate_id and utterance."
+                f"{place} needs dialog_id, a list of utterances, and candidates, "
+                "each with candidate_id and utterance."
             ) from None
     return transcripts
 

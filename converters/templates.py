@@ -129,7 +129,8 @@ class Templates:
     def split(self, text: str, values: Sequence[Value]) -> tuple[str, dict[str, str]]:
         """The template, and the value of each of its placeholders."""
         fixed = self._fixed.get(_skeleton(text, values), ())
-        template, filled, at = "", {}, 0
+        filled: dict[str, str] = {}
+        template, at = "", 0
         for place, value in enumerate(values):
             # A response has one slot for each column.
             if place not in fixed and filled.setdefault(value.column, value.text) == value.text:

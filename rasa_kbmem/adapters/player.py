@@ -73,7 +73,7 @@ class Player:
         self._loop = asyncio.new_event_loop()
 
     def questions(self, story: Story, sender: str) -> Iterator[Question]:
-        """The history is the story's own. The slots that give an action away are held back until it is asked."""
+        """The history is the story's own. Slots that give an action away are held back until it is asked."""
         tracker = self.new_tracker(sender)
         held: dict[str, Any] = {}
         heard: list[str] = []

@@ -33,8 +33,8 @@ def unknown_actions(dialogues: Iterable[Dialogue], domain: Domain, generates: bo
             if isinstance(turn, BotTurn) and turn.action not in known and not (generates and turn.text):
                 known.add(turn.action)
                 yield (
-                    f"{place_of_story(dialogue.source, dialogue.name)}: '{turn.action}' is not in the domain. "
-                    "Add it there, as a response or an action."
+                    f"{place_of_story(dialogue.source, dialogue.name)}: '{turn.action}' is not in the "
+                    "domain. Add it there, as a response or an action."
                 )
 
 
@@ -75,7 +75,7 @@ def slot_problems(inventory: Inventory, kb: KnowledgeBase, domain: Domain, gener
             )
     for name, slot in declared.items():
         if is_own_slot(name) and name != story_format.STATUS and slot.influence_conversation:
-            yield f"The domain's slot {name} is the policy's to fill, and must not steer. Give it `type: any`."
+            yield f"The domain's slot {name} is the policy's, and must not steer. Give it `type: any`."
     if QUERY_RESPONSE in inventory.actions and not kb.tables:
         yield (
             f"Stories use {QUERY_RESPONSE}, but the policy has no `knowledge_base:` in config.yml. "

@@ -175,7 +175,8 @@ def _problems(steps: Sequence[Any]) -> Iterator[str]:
             if key in ("user", "bot") and type(value) in (int, float):
                 step[key] = str(value)
             elif not isinstance(value, _STEP_TYPES[key]):  # type: ignore[arg-type]
-                yield f"`{key}: {value}` must be {'a list' if _STEP_TYPES[key] is list else 'text, in quotes'}."
+                wanted = "a list" if _STEP_TYPES[key] is list else "text, in quotes"
+                yield f"`{key}: {value}` must be {wanted}."
         if "or" in step:
             yield from _problems(step["or"])
         if len(step) > 1 and ("action" in step or "bot" in step) and set(step) != {"action", "metadata"}:

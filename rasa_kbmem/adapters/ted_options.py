@@ -1,4 +1,4 @@
-"""Options that a config written for TEDPolicy may hold. They tune TED's own network, so they are passed over."""
+"""Options that a config for TEDPolicy may hold. They tune TED's own network, so they are passed over."""
 
 TED_ONLY = frozenset(
     """

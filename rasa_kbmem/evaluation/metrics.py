@@ -24,7 +24,7 @@ def bleu(predicted: Sequence[str], expected: Sequence[str]) -> float:
 
 
 def entity_f1(entities: Sequence[Entities]) -> dict[str, float | None]:
-    """Over the replies whose reference has a value: the mean of their F1, as GLMP has it, and the micro-average."""
+    """Over the replies whose reference has a value: their mean F1, as in GLMP, and the micro-average."""
     counts = [
         (len(e.predicted & e.expected), len(e.predicted) + len(e.expected)) for e in entities if e.expected
     ]

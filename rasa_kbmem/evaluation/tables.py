@@ -39,7 +39,7 @@ _NEED_VALUES = ("response_accuracy", "dialogue_accuracy", "value_accuracy")
 
 
 def table_of(columns: Mapping[str, Sequence[Mapping[str, Any]]]) -> list[list[str]]:
-    """A header and a row for each figure. A column of several runs shows their mean and standard deviation."""
+    """A header and a row for each figure. Several runs show as their mean and standard deviation."""
     rows = [["", *columns]]
     for name, title in TITLES.items():
         if any(name in run for runs in columns.values() for run in runs):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
+from itertools import pairwise
 
 import numpy as np
 
@@ -45,7 +46,7 @@ class Cells:
     def chunks(self) -> Iterator[list[str]]:
         for text, ends in self._chunks:
             bounds = ends.tolist()
-            yield [text[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]
+            yield [text[start:end] for start, end in pairwise(bounds)]
 
 
 class Positions:

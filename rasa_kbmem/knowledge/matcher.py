@@ -55,7 +55,9 @@ class Matcher:
         self.kb = kb
         self.lexicon = lexicon
         self.language = language(lexicon.language)
-        self._phrases = {key: (Reading(*found),) for key, found in lexicon.values.items()}
+        self._phrases: dict[str, tuple[Reading, ...]] = {
+            key: (Reading(column, value),) for key, (column, value) in lexicon.values.items()
+        }
         for phrase, value in lexicon.synonyms.items():
             if readings := kb.readings(key_of(value)) or self._phrases.get(key_of(value)):
                 self._phrases[phrase] = readings

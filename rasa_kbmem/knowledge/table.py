@@ -147,7 +147,8 @@ def check_size(name: str, rows: int) -> None:
 
 def _first_matches(mask: np.ndarray, order: np.ndarray | None, top: int) -> np.ndarray:
     """The first `top` matches along `order`, looking no further than needed."""
-    found, start, width = [], 0, 1_000
+    found: list[np.ndarray] = []
+    start, width = 0, 1_000
     while start < len(mask) and sum(map(len, found)) < top:
         stop = min(start + width, len(mask))
         part = np.arange(start, stop) if order is None else order[start:stop]

@@ -165,7 +165,7 @@ class Follower(ABC):
         return is_bound and not self.conversation.read(turn).mentions
 
     def _fill_plainly(self, action: str, use: Use) -> Reply | None:
-        """For an action that only rules have: the latest wishes, the row meant, or else the first one found."""
+        """For an action that only rules have: the latest wishes, and the row meant or else the first."""
         conversation = self.conversation
         wishes = {column: mention.value for column, mention in conversation.wishes().items()}
         is_row_open = conversation.meant or conversation.shown or conversation.namesakes

@@ -133,7 +133,7 @@ class PointerFollower(Follower):
             (choice, _likeliest(choice, shares, use.list_length or 1))
             for choice, shares in zip(choices, self._point(choices), strict=True)
         ]
-        rows = next((outcome.rows for choice, outcome in chosen if choice.kind == ROW), [])
+        rows: Sequence[Row] = next((outcome.rows for choice, outcome in chosen if choice.kind == ROW), [])
         said = {choice.column: outcome.value for choice, outcome in chosen if choice.kind == SAY and outcome}
         query = None
         if use.queries:

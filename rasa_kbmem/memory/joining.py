@@ -18,7 +18,7 @@ _LONGEST_JOINED = 80
 def joined_dialogues(
     reader: Reader, dialogues: Sequence[Dialogue], random: np.random.Generator
 ) -> list[Dialogue]:
-    """Pairs that cannot contradict a story: the first leaves no request open, and the second needs no past."""
+    """Pairs that contradict no story: the first leaves no request open, and the second needs no past."""
     if len(dialogues) > _FEW_STORIES:
         return []
     answers: dict[Hashable, set[str | None]] = defaultdict(set)

@@ -131,7 +131,7 @@ class Reader:
             for at, token in enumerate(tokens)
         ]
         columns = {mention.column for mention in mentions}
-        found = []
+        found: list[Mention] = []
         for first in (at for at in range(len(tokens)) if new[at] and not (at and new[at - 1])):
             stop = next((at for at in range(first, len(tokens)) if not new[at]), len(tokens))
             for neighbour in neighbours_of(tokens, first, stop):

@@ -120,7 +120,7 @@ class KBMem(Network):
         once = tf.cast(distances >= 0, tf.float32) * batch["is_first_of_its_kind"][:, None, :]
         summary = tf.matmul(once * tf.math.rsqrt(1 + tf.reduce_sum(once, axis=2, keepdims=True)), turns)
 
-        attention = {}
+        attention: dict[str, tf.Tensor] = {}
         for hop in range(self.hops):
             queries = tf.reshape(dense(w, f"hop{hop}/ask", thoughts), [size, -1, 2 * self.width])
             turn_queries, cell_queries = tf.split(queries, 2, axis=2)

@@ -21,16 +21,22 @@ def as_traced(function: Callable[..., Sequence[tf.Tensor]], inputs: Sequence[tf.
     TensorFlow would swap them for oneDNN's, which set up anew for each shape and are up to three times
     slower on tensors this small. It leaves the branch of a Case op alone.
     """
-    traced = tf.function(function, autograph=False).get_concrete_function(*map(tf.TensorSpec.from_tensor, inputs))
+    traced = tf.function(function, autograph=False).get_concrete_function(
+        *map(tf.TensorSpec.from_tensor, inputs)
+    )
     traced.add_to_graph(tf.compat.v1.get_default_graph())
     types = [output.dtype for output in traced.outputs]
-    return tf.raw_ops.Case(branch_index=0, input=[*inputs, *traced.captured_inputs], Tout=types, branches=[traced])
+    return tf.raw_ops.Case(
+        branch_index=0, input=[*inputs, *traced.captured_inputs], Tout=types, branches=[traced]
+    )
 
 
 class Compiled:
     """A function of fixed weights and a batch, traced on first use and run straight from numpy arrays."""
 
-    def __init__(self, function: Callable[[Tensors, Tensors], Tensors], weights: Mapping[str, np.ndarray]) -> None:
+    def __init__(
+        self, function: Callable[[Tensors, Tensors], Tensors], weights: Mapping[str, np.ndarray]
+    ) -> None:
         self._function = function
         self._weights = weights
         self._run: Callable[..., list[np.ndarray]] | None = None

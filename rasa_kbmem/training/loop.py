@@ -28,7 +28,9 @@ def training_devices(use_gpu: bool) -> list[str]:
 class Trainer:
     """Adam on one flat vector of all the weights, which keeps the graph small and quick to trace."""
 
-    def __init__(self, network: Network, weights: Mapping[str, np.ndarray], plan: Plan, devices: Sequence[str]) -> None:
+    def __init__(
+        self, network: Network, weights: Mapping[str, np.ndarray], plan: Plan, devices: Sequence[str]
+    ) -> None:
         self._network, self.plan, self._devices = network, plan, devices
         self._shapes = {name: value.shape for name, value in weights.items()}
         self._sizes = [value.size for value in weights.values()]
@@ -43,9 +45,15 @@ class Trainer:
         logger.info("Training on %s.", ", ".join(self._devices))
         plan, parts, update = self.plan, next(batches), 0
         step = self.trace(parts)
-        with tqdm(total=plan.updates, desc="Updates") as progress, ThreadPoolExecutor(1) as runner, _unoptimised():
+        with (
+            tqdm(total=plan.updates, desc="Updates") as progress,
+            ThreadPoolExecutor(1) as runner,
+            _unoptimised(),
+        ):
             while update < plan.updates:
-                rates = np.array([plan.rate_at(update), *(beta ** (update + 1) for beta in _BETAS)], np.float32)
+                rates = np.array(
+                    [plan.rate_at(update), *(beta ** (update + 1) for beta in _BETAS)], np.float32
+                )
                 arrays = [rates, *(array for part in parts for array in part.values())]
                 # The next batch is made while this one runs.
                 upcoming = runner.submit(next, batches)

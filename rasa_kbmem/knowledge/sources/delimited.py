@@ -103,7 +103,8 @@ def _body(path: Path, separator: str, header_line: int, header: list[str]) -> It
             if len(cells) < width - len(unnamed):
                 raise KBMemError(
                     f"{path}, line {number}: {len(cells)} cells, but the header has {width}. Give the row "
-                    f"a {separator!r} for each empty cell, close its quotes, or delete the line if it is a note."
+                    f"a {separator!r} for each empty cell, close its quotes, or delete the line "
+                    "if it is a note."
                 )
             cells = (cells + [""] * width)[:width]
         yield number, cells
