@@ -180,3 +180,49 @@ stories:
   - slot_was_set:
     - kb_name: La Chaparrita
   - action: utter_describe
+
+- story: the best of a list, then a shorter list
+  steps:
+  - intent: show_list
+    user: list the restaurants in Docklands
+  - slot_was_set:
+    - kbmem_query: {area: Docklands}
+  - action: utter_kb_query
+  - slot_was_set:
+    - kbmem_list: [Osteria del Faro, The Blue Caique, Ramen Hachi]
+  - action: utter_list
+  - intent: ask_best
+    user: which is best?
+  - slot_was_set:
+    - kb_name: Osteria del Faro
+  - action: utter_describe
+  - intent: show_list
+    user: show me some for less than 25
+  - slot_was_set:
+    - kbmem_query: {area: Docklands, price: {lt: 25}}
+  - action: utter_kb_query
+  - slot_was_set:
+    - kbmem_list: [Ramen Hachi, Monsoon Junction, Tres Nopales]
+  - action: utter_list
+  - intent: choose
+    user: tell me about the last
+  - slot_was_set:
+    - kb_name: Tres Nopales
+  - action: utter_describe
+  - intent: ask_best
+    user: and the top rated?
+  - slot_was_set:
+    - kb_name: Ramen Hachi
+  - action: utter_describe
+
+- story: a question when nothing was found
+  steps:
+  - intent: show_list
+    user: can I see the French places in Docklands?
+  - slot_was_set:
+    - kbmem_query: {cuisine: French, area: Docklands}
+  - action: utter_kb_query
+  - action: utter_nothing_found
+  - intent: ask_terrace
+    user: is there outdoor seating?
+  - action: utter_which_one

@@ -58,6 +58,7 @@ class Follower(ABC):
         self._source = source
         self._done: set[str] = set()
         self._is_strange = False
+        self._is_unreachable = False
         self._replies: dict[str, Reply | None] = {}
 
     @abstractmethod
@@ -99,7 +100,7 @@ class Follower(ABC):
         latest, latest_visible = self.steps[-1].turn, self.steps[self.visible[-1]].turn
         if isinstance(latest, BotTurn) and isinstance(latest_visible, UserTurn):
             return {LISTEN: 1.0}  # a rule has answered the message
-        self._replies = {}
+        self._replies, self._is_unreachable = {}, False
         chances = self._chances()
         chances.pop(ruled_out or "", None)
         if not self._is_strange:
@@ -107,6 +108,8 @@ class Follower(ABC):
                 action = max(chances, key=chances.__getitem__, default=FALLBACK)
                 if action in chances and self.fill(action):
                     return chances
+                if self._is_unreachable:
+                    break
                 chances = self._instead_of(action, chances)
                 if max(chances.values(), default=0.0) < GUESS:
                     break
@@ -122,7 +125,7 @@ class Follower(ABC):
                     self._fill(action, use) if is_learned else self._fill_plainly(action, use)
                 )
             except KnowledgeBaseUnavailable:
-                self._replies[action] = None
+                self._replies[action], self._is_unreachable = None, True
         return self._replies[action]
 
     def status_after(self, reply: Reply) -> str | None:

@@ -1,32 +1,34 @@
 """The default model: an action, and a pointer for each thing that the action needs."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from functools import cached_property
 from math import prod
-from typing import Any
 
 import numpy as np
 
 from rasa_kbmem.dialogue import BotTurn, Dialogue, Step, UserTurn
 from rasa_kbmem.knowledge.base import KnowledgeBase
 from rasa_kbmem.knowledge.live import Source
-from rasa_kbmem.knowledge.query import Condition, Query, Row
-from rasa_kbmem.knowledge.values import identity
+from rasa_kbmem.knowledge.query import Query, Row
 from rasa_kbmem.learners.follower import Attention, Follower, Reply
 from rasa_kbmem.learners.learner import Learner
 from rasa_kbmem.learners.settings import Settings
 from rasa_kbmem.memory.batch import Batch, collate
 from rasa_kbmem.memory.choices import FILTER, ROW, SAY, TABLE, Choice, choices_for, mark_gold
 from rasa_kbmem.memory.example import Encoder, Example, Memory
+from rasa_kbmem.memory.features import NO_ROW, VALUE, state_features
 from rasa_kbmem.memory.inventory import Use
 from rasa_kbmem.memory.joining import joined_dialogues
 from rasa_kbmem.memory.noise import Noise
-from rasa_kbmem.memory.selectors import Selection
+from rasa_kbmem.memory.patterns import answers_to_intents, branching_types, moments_in, stand_ins, type_of
+from rasa_kbmem.memory.settling import settle
 from rasa_kbmem.memory.utterance import Reader
 from rasa_kbmem.memory.vicinity import Vicinity
 from rasa_kbmem.models.kbmem import KBMem
+
+# Larger sets show by themselves what matters, and what follows what.
+_FEW_STORIES = 300
 
 
 class PointerLearner(Learner):
@@ -50,8 +52,22 @@ class PointerLearner(Learner):
     ) -> list[Example]:
         if self.inventory.vector_width:
             self.notes["vicinity"] = Vicinity.of(dialogues, random).as_json()
-        joined = joined_dialogues(reader, dialogues, random)
-        return [self.encoder.encode(reader, dialogue) for dialogue in (*dialogues, *joined)]
+        examples = [self.encoder.encode(reader, dialogue) for dialogue in dialogues]
+        self.notes |= {"stand_ins": {}, "answers": {}}
+        if len(dialogues) <= _FEW_STORIES:
+            moments = list(moments_in(examples, self.vocabulary.names, self.inventory.actions))
+            examples += [
+                self.encoder.encode(reader, each) for each in joined_dialogues(reader, dialogues, random)
+            ]
+            on_rows = {
+                action for action, use in self.inventory.uses.items() if use.acts_on_row or use.list_length
+            }
+            self.notes["stand_ins"] = stand_ins(moments, on_rows)
+            self.notes["answers"] = answers_to_intents(moments, on_rows)
+            branching = branching_types(moments)
+            values = (name for name in self.vocabulary.names if name.startswith(VALUE))
+            self.vocabulary.retire({name for name in values if type_of(name) not in branching})
+        return examples
 
     def batcher(self, random: np.random.Generator) -> Callable[[Sequence[Example]], Batch]:
         noise = Noise(self.vocabulary, random)
@@ -119,7 +135,23 @@ class PointerFollower(Follower):
         return self._learner.predict(collate([self._view.question(choices)], self.inventory.vector_width))
 
     def _chances(self) -> dict[str, float]:
-        return dict(zip(self.inventory.actions, self._ask()["actions"][0].tolist(), strict=True))
+        chances = dict(zip(self.inventory.actions, self._ask()["actions"][0].tolist(), strict=True))
+        turn = self.steps[self.visible[-1]].turn
+        if isinstance(turn, UserTurn) and (answers := self._learner.notes["answers"].get(turn.intent)):
+            # The surer the intent, the less may its wording or the state call for an answer that it never has.
+            doubt = max((1 - turn.confidence) ** 4, 1e-8)
+            chances = _scaled(
+                {a: chance * (1 if a in answers else doubt) for a, chance in chances.items()}, 1.0
+            )
+        # 'Nothing was found' is never said when something was.
+        excused = set() if self.conversation.points_at_row else {NO_ROW}
+        untrue = [action for action, unmet in self._unmet_obstacles().items() if unmet - excused]
+        return chances | dict.fromkeys(untrue, 0.0)
+
+    def _unmet_obstacles(self) -> dict[str, set[str]]:
+        stand_ins = self._learner.notes["stand_ins"]
+        state = state_features(self._view.conversation) if stand_ins else ()
+        return {action: set(obstacles).difference(state) for action, obstacles in stand_ins.items()}
 
     def _point(self, choices: Sequence[Choice]) -> list[list[float]]:
         shares = iter(self._ask(choices)["options"].tolist())
@@ -129,10 +161,7 @@ class PointerFollower(Follower):
         if not use:
             return Reply(BotTurn(action))
         choices = choices_for(self._view.conversation, action, use)
-        chosen = [
-            (choice, _likeliest(choice, shares, use.list_length or 1))
-            for choice, shares in zip(choices, self._point(choices), strict=True)
-        ]
+        chosen = settle(choices, self._point(choices), use.list_length or 1)
         rows: Sequence[Row] = next((outcome.rows for choice, outcome in chosen if choice.kind == ROW), [])
         said = {choice.column: outcome.value for choice, outcome in chosen if choice.kind == SAY and outcome}
         query = None
@@ -152,19 +181,18 @@ class PointerFollower(Follower):
             self._view.conversation = copy(self.conversation)
             self._view.conversation.meant, self._lacking = self._lacking, None
             chances = {other: chance for other, chance in self._chances().items() if other in chances}
-        return super()._instead_of(action, chances)
+        rest = super()._instead_of(action, chances)
+        fitting = {
+            other: rest[other]
+            for other, unmet in self._unmet_obstacles().items()
+            if not unmet and other in rest
+        }
+        use = self.inventory.uses.get(action, Use())
+        if not (use.acts_on_row or use.list_length):
+            return rest
+        return rest | _scaled(fitting, sum(fitting.values()) + chances.get(action, 0.0))
 
 
-def _likeliest(choice: Choice, shares: Sequence[float], rows: int) -> Any:
-    """The outcome with the most probability, summed over the options that give it."""
-    totals: dict[Hashable, float] = defaultdict(float)
-    outcomes: dict[Hashable, Any] = {}
-    for share, option in sorted(zip(shares, choice.options, strict=True), key=lambda pair: -pair[0]):
-        key = option.outcome
-        if isinstance(key, Selection):
-            key = tuple(key.rows[:rows])
-        elif isinstance(key, Condition):
-            key = key.operator, identity(key.value)
-        totals[key] += share
-        outcomes.setdefault(key, option.outcome)
-    return outcomes[max(totals, key=totals.__getitem__)] if totals else None
+def _scaled(chances: dict[str, float], total: float) -> dict[str, float]:
+    now = sum(chances.values())
+    return {action: chance * total / now for action, chance in chances.items()} if now else chances

@@ -12,6 +12,9 @@ import numpy as np
 from rasa_kbmem.memory.example import NO_CELL, NO_TARGET, NO_TOKEN, Bags, Example
 
 Batch = dict[str, np.ndarray]
+# The previous turn, the latest message, the message before it, the state, the history,
+# and how the user took the row that is meant.
+CONTEXT_PARTS = 6
 
 
 def collate(examples: Sequence[Example], vector_width: int = 0) -> Batch:
@@ -38,7 +41,10 @@ def collate(examples: Sequence[Example], vector_width: int = 0) -> Batch:
         "asked": asked,  # [B, Q]
         "user_steps": _padded([e.user_steps for e in examples]),  # [B, Q]
         "targets": _padded([e.targets for e in examples], NO_TARGET),  # [B, Q]
-        "kept": np.ones((size, questions, 3), np.float32),  # see Noise
+        "earlier_user_steps": _padded([e.earlier_user_steps for e in examples]),  # [B, Q]
+        "reaction_steps": _padded([e.reaction_steps for e in examples]),  # [B, Q]
+        # [parts, B * Q]; the question that each part of a question's context is taken from. See Noise.
+        "lenders": np.tile(np.arange(1, size * questions + 1, dtype=np.int32), (CONTEXT_PARTS, 1)),
         "choice_questions": _ints(
             b * questions + q for b, e in enumerate(examples) for q in e.choice_questions
         ),

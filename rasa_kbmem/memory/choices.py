@@ -100,7 +100,7 @@ def _row_choice(conversation: Conversation, use: Use) -> Choice:
                 f"family:{selection.family}",
                 f"end:{selection.name.partition(':')[2]}",
             ],
-            prior={MEANT: 3.0, NEXT: 1.0}.get(selection.family, 0.0),
+            prior={MEANT: 9.0 if conversation.points_at_row else 2.0, NEXT: 1.0}.get(selection.family, 0.0),
         )
         for selection in selections(conversation, use.row_columns)
     ]
@@ -143,25 +143,35 @@ def _value_options(
         is_double = any(
             other.step == cell.step and _share_words(other, cell) for other in conversation.request
         )
+        in_range = is_numeric and _is_in_range(conversation, column, cell.mention.value)
+        is_named = any(word[:3] == part[:3] for word in cell.mention.nearby for part in column.split("_"))
         relations = [
             f"age:{min(age, 3)}",
             f"answered:{cell.answered_by}",
             f"queried:{cell.queried}",
             *(["in latest message"] if cell in conversation.latest else []),
             *([f"double:{column}"] if is_double else []),
-            *([f"in range:{_is_in_range(conversation, column, cell.mention.value)}"] if is_numeric else []),
+            *([f"in range:{in_range}", f"named:{is_named}"] if is_numeric else []),
             *(f"label:{label}:{column}" for label in cell.mention.labels),
         ]
         for operator in operators:
             condition = Condition(column, operator, cell.mention.value)
-            prior = (0.0 if is_numeric else 4.0 - 2 * (operator != "eq")) - min(age, 2) - 0.5 * age
-            features = [*relations, f"operator:{operator}", *_relation_to(asked, condition)]
+            kept = _relation_to(asked, condition)
+            prior = (4.0 - 2 * (operator != "eq")) - min(age, 2) - 0.5 * age
+            if is_numeric:
+                prior = (
+                    8.0 * (in_range + is_named / 2 - 1) + (8.0 * bool(kept) - 4) * cell.queried - 0.5 * age
+                )
+            features = [*relations, f"operator:{operator}", *kept]
             options.append(Option(condition, features, prior, cell))
-    for operator, value in inventory.constants.get(column, ()):
-        if operator in operators and not (to_say and not _is_in_kb(conversation, column, value)):
-            condition = Condition(column, operator, value)
-            features = ["constant", f"constant:{column}:{operator}:{value}", *_relation_to(asked, condition)]
-            options.append(Option(condition, features))
+    for constant in inventory.constants.get(column, ()):
+        condition = Condition(column, constant.operator, constant.value)
+        kept = _relation_to(asked, condition)
+        is_cued = not conversation.cues.isdisjoint(constant.cues)
+        can_be_used = condition.operator in operators and (is_cued or kept or not constant.cues)
+        if can_be_used and not (to_say and not _is_in_kb(conversation, column, constant.value)):
+            features = ["constant", f"constant:{column}:{constant.operator}:{constant.value}", *kept]
+            options.append(Option(condition, features, 4.0 * bool(constant.cues)))
     return options
 
 

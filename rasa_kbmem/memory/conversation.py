@@ -39,6 +39,7 @@ class Conversation:
         self.cells: list[Cell] = []
         self.request: list[Cell] = []  # the cells since the last request was closed
         self.latest: list[Cell] = []  # those of the latest message
+        self.cues: set[str] = set()  # of the messages since the latest query or closer
         self.query: Query | None = None
         self.is_query_open = False
         self.shown: list[Row] = []  # from the latest results, in the order shown
@@ -115,6 +116,22 @@ class Conversation:
             if cell.mention.column not in (NUMBER, ORDINAL)
         }
 
+    @property
+    def points_at_row(self) -> bool:
+        """Whether the latest message picks a row, by its name or its place."""
+        return any(
+            not cell.queried and (cell.mention.names_row or (cell.mention.column == ORDINAL and self.shown))
+            for cell in self.latest
+        )
+
+    def mentioned_at(self, condition: Condition) -> int | None:
+        """The latest step at which the user gave the condition's value."""
+        wanted = identity(condition.value)
+        for cell in reversed(self.cells):
+            if cell.mention.column in (condition.column, NUMBER) and identity(cell.mention.value) == wanted:
+                return cell.step
+        return None
+
     def plain_query(self, table: str | None) -> Query:
         """The query for the user's latest values, where a story or rule does not spell one out."""
         columns = self.inventory.tables.get(table or next(iter(self.inventory.tables), ""), {})
@@ -179,6 +196,7 @@ class Conversation:
 
     def _hear(self, turn: UserTurn) -> None:
         self.utterance = self.read(turn)
+        self.cues = self.cues | self.utterance.cues
         mentions = self.utterance.mentions
         self.latest = self._remember(mentions)
         if not mentions:
@@ -226,12 +244,17 @@ class Conversation:
                 self._list_places = [*self._list_places, *rows] if self._list_places else ()
             self._show(rows)
             self._mean(rows[0] if rows else None)
+        if use.acts_on_row and not use.said_columns:
+            # Those words and numbers were about a row, and are no part of the request.
+            self.cues = set()
+            spent = [cell for cell in self.latest if cell.mention.column == NUMBER and not cell.queried]
+            self.request = [cell for cell in self.request if cell not in spent]
         if self.is_query_open and turn.action in self.inventory.closers:
-            self.request, self.is_query_open = [], False
+            self.request, self.is_query_open, self.cues = [], False, set()
 
     def _ask(self, turn: BotTurn, results: Results | None) -> None:
         self.query = turn.query or self.plain_query(turn.table)
-        self.is_query_open = True
+        self.is_query_open, self.cues = True, set()
         for cell in self.request:
             cell.queried = True
         self._table = self.kb.table_name(self.query.table)

@@ -1,8 +1,9 @@
 """One dialogue as ids and positions. Training asks about every step; serving asks about the last."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -32,6 +33,9 @@ class Bags:
         self.ids += ids
         self.sizes.append(len(ids))
 
+    def __iter__(self) -> Iterator[list[int]]:
+        return (self.ids[start:stop] for start, stop in pairwise(accumulate(self.sizes, initial=0)))
+
 
 @dataclass
 class Example:
@@ -47,6 +51,8 @@ class Example:
     # For each step that is asked about:
     asked: list[int] = field(default_factory=list)
     user_steps: list[int] = field(default_factory=list)
+    earlier_user_steps: list[int] = field(default_factory=list)
+    reaction_steps: list[int] = field(default_factory=list)
     states: Bags = field(default_factory=Bags)
     targets: list[int] = field(default_factory=list)
     # For each choice, and each of its options:
@@ -94,21 +100,27 @@ class Memory:
         self.example = Example()
         self._encoder = encoder
         self._ids = encoder.vocabulary.ids
-        self._user_step = 0
+        self._user_steps = 0, 0  # the latest two
+        self._reaction_step = 0  # the first message since the row meant came up
         self._seen: set[tuple[Tokens, tuple[int, ...]]] = set()
 
     def add(self, step: Step, hidden: bool = False) -> None:
         """A hidden step changes the state, but the network does not see it."""
         conversation, example = self.conversation, self.example
+        meant = conversation.meant
         conversation.add(step)
         position = len(example.tokens)
+        if conversation.meant != meant:
+            self._reaction_step = 0
+        if isinstance(step.turn, UserTurn) and conversation.meant and not hidden:
+            self._reaction_step = self._reaction_step or position
         tokens: Tokens = ()
         if isinstance(step.turn, UserTurn):
             if conversation.utterance and conversation.inventory.has_text and not hidden:
                 tokens = conversation.utterance.tokens
             if step.turn.vector is not None and not hidden:
                 example.vectors[position] = step.turn.vector
-            self._user_step = self._user_step if hidden else position
+            self._user_steps = self._user_steps if hidden else (position, self._user_steps[0])
         for cell in conversation.cells[len(example.cell_steps) :]:
             example.cells.append(self._ids(cell_features(cell)))
             example.cell_steps.append(position - hidden)
@@ -130,7 +142,9 @@ class Memory:
 
     def ask(self, example: Example, answer: str | None) -> None:
         example.asked.append(len(example.tokens) - 1)
-        example.user_steps.append(self._user_step)
+        example.user_steps.append(self._user_steps[0])
+        example.earlier_user_steps.append(self._user_steps[1])
+        example.reaction_steps.append(self._reaction_step)
         example.states.append(self._ids(state_features(self.conversation)))
         example.targets.append(NO_TARGET if answer is None else self._encoder.action_ids[answer])
 

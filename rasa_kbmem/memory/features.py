@@ -1,6 +1,6 @@
 """The features of a step, by name."""
 
-from rasa_kbmem.dialogue import FOUND, BotTurn, UserTurn
+from rasa_kbmem.dialogue import EXHAUSTED, FOUND, NONE, BotTurn, UserTurn
 from rasa_kbmem.knowledge.column import Kind
 from rasa_kbmem.knowledge.text import key_of
 from rasa_kbmem.memory.conversation import Cell, Conversation
@@ -9,6 +9,9 @@ from rasa_kbmem.memory.utterance import NUMBER, ORDINAL
 # Features with this prefix spell a value. Training drops them at random, so that new values work too.
 VALUE = "value:"
 INTENT = "intent:"
+NO_ROW = "no row"
+# The prefixes of the features that say why a row or value cannot be had.
+OBSTACLES = (NO_ROW, "namesakes", f"status:{NONE}", f"status:{EXHAUSTED}", "lacks:")
 
 
 def turn_features(turn: UserTurn | BotTurn, conversation: Conversation) -> list[str]:
@@ -36,17 +39,24 @@ def cell_features(cell: Cell) -> list[str]:
 def state_features(conversation: Conversation) -> list[str]:
     """Where the conversation stands."""
     features = ["state", *conversation.facts]
-    for column, mention in conversation.wishes().items():
+    wishes = conversation.wishes()
+    for column, mention in wishes.items():
         if not mention.names_row:
             features += [f"given:{column}", f"{VALUE}given:{column}={key_of(mention.value)}"]
+    features += [f"open:{column}" for column in conversation.inventory.operators if column not in wishes]
     if conversation.is_query_open:
         features.append("queried")
+        if any(
+            not (c.queried or c.mention.names_row or c.mention.column == ORDINAL)
+            for c in conversation.request
+        ):
+            features.append("changed since")
     status = conversation.status
-    if status not in (None, FOUND) and not conversation.is_stale:
+    if status is not None and not conversation.is_stale and (status != FOUND or conversation.query is None):
         features.append(f"status:{status}")
     row = conversation.meant
     if row is None:
-        features.append("namesakes" if conversation.namesakes else "no row")
+        features.append("namesakes" if conversation.namesakes else NO_ROW)
         return features
     inventory = conversation.inventory
     columns = inventory.tables.get(row.table, {})

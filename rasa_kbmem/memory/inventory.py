@@ -35,6 +35,14 @@ class Use:
 
 
 @dataclass(frozen=True)
+class Constant:
+    operator: str
+    value: str
+    # The words or intents that call for it. With none, it is always on offer.
+    cues: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class Inventory:
     tables: Mapping[str, Mapping[str, Kind]] = field(default_factory=dict)
     lexicon: Lexicon = field(default_factory=Lexicon)
@@ -53,8 +61,8 @@ class Inventory:
     closers: Sequence[str] = ()
     # For each column, the operators that stories query it with.
     operators: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    # For each column, the (operator, value) pairs that stories use without the user typing them.
-    constants: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
+    # For each column, the values that stories use without the user typing them.
+    constants: Mapping[str, Sequence[Constant]] = field(default_factory=dict)
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
@@ -79,5 +87,6 @@ class Inventory:
             },
             "lexicon": Lexicon(**stored["lexicon"]),
             "uses": {action: Use(**use) for action, use in stored["uses"].items()},
+            "constants": {name: [Constant(**c) for c in each] for name, each in stored["constants"].items()},
         }
         return cls(**{**stored, **rebuilt})

@@ -9,8 +9,6 @@ from rasa_kbmem.dialogue import Dialogue, UserTurn
 from rasa_kbmem.memory.conversation import Conversation
 from rasa_kbmem.memory.utterance import Reader
 
-# Larger sets show by themselves what follows what.
-_FEW_STORIES = 300
 _MOST_JOINED = 100
 _LONGEST_JOINED = 80
 
@@ -19,8 +17,6 @@ def joined_dialogues(
     reader: Reader, dialogues: Sequence[Dialogue], random: np.random.Generator
 ) -> list[Dialogue]:
     """Pairs that contradict no story: the first leaves no request open, and the second needs no past."""
-    if len(dialogues) > _FEW_STORIES:
-        return []
     answers: dict[Hashable, set[str | None]] = defaultdict(set)
     firsts = []
     for dialogue in dialogues:

@@ -3,16 +3,24 @@
 import numpy as np
 
 from rasa_kbmem.memory.batch import Batch
+from rasa_kbmem.memory.example import NO_TARGET
 from rasa_kbmem.memory.features import INTENT, VALUE
-from rasa_kbmem.memory.vocabulary import PADDING, UNKNOWN, Vocabulary
+from rasa_kbmem.memory.vocabulary import PADDING, RETIRED, UNKNOWN, Vocabulary
 
 FORGET_WORD = 0.08
 INSERT_WORD = 0.06
-FORGET_VALUES = 0.6
-# The chance that a question loses the previous turn, the latest message and the older history.
-FORGET_CONTEXT = np.array([0.2, 0.2, 0.5])
+import os
+
+FORGET_VALUES = float(os.environ.get("FV", 0.6))
+# For each part of a question's context, the chance that it is lost, and that another question's replaces it.
+# A part that can mislead is then used only where nothing nearer explains the story.
+import os
+
+FORGET_CONTEXT = np.array(eval(os.environ.get("F", "[0.1, 0.1, 0.2, 0.0, 0.3]")))[:, None]
+SWAP_CONTEXT = np.array(eval(os.environ.get("S", "[0.2, 0.1, 0.2, 0.05, 0.25]")))[:, None]
 FORGET_INTENT = 0.25
-FORGET_TEXT = 0.25
+FORGET_TEXT = float(os.environ.get("FT", 0.25))
+SWAP_TEXT = float(os.environ.get("ST", 0.25))
 
 
 class Noise:
@@ -20,9 +28,9 @@ class Noise:
         self._random = random
         names = vocabulary.names
         self._is_value = np.array([name.startswith(VALUE) for name in names])
+        self._is_retired = np.array([name.startswith(RETIRED) for name in names])
         self._is_intent = np.array([name.startswith(INTENT) for name in names])
         self._is_word = np.array([name.startswith("word:") for name in names])
-        self._words = np.flatnonzero(self._is_word)
 
     def __call__(self, batch: Batch) -> Batch:
         batch = dict(batch)
@@ -31,14 +39,17 @@ class Noise:
         size, questions = batch["asked"].shape
         forgets_values = self._random.random(size) < FORGET_VALUES
         for name, width in (("turns", batch["utterances"].shape[1]), ("states", questions)):
-            _drop(
-                batch,
-                name,
-                self._is_value[batch[f"{name}_ids"]] & forgets_values[batch[f"{name}_bags"] // width],
-            )
-        kept = self._random.random((size, questions, 3)) >= FORGET_CONTEXT
-        batch["kept"] = kept.astype(np.float32)
+            ids, dialogues = batch[f"{name}_ids"], batch[f"{name}_bags"] // width
+            _drop(batch, name, self._is_retired[ids] | (self._is_value[ids] & forgets_values[dialogues]))
+        self._disturb_context(batch)
         return batch
+
+    def _disturb_context(self, batch: Batch) -> None:
+        lenders = batch["lenders"]
+        real = lenders[0, batch["targets"].ravel() != NO_TARGET]
+        others = self._random.choice(real if len(real) else lenders[0], lenders.shape)
+        draw = self._random.random(lenders.shape)
+        batch["lenders"] = np.where(draw < SWAP_CONTEXT, others, lenders) * (1 - draw > FORGET_CONTEXT)
 
     def _damage_words(self, batch: Batch) -> None:
         """Turn some words into unknown ones, and put stray words between others."""
@@ -63,6 +74,8 @@ class Noise:
         blank = utterances[0]  # a dialogue's start has no text
         has_both = self._is_intent[ids] & (utterances[steps] != blank)
         draw = self._random.random(len(ids))
+        misled = steps[has_both & (draw > 1 - FORGET_TEXT - SWAP_TEXT)]
+        utterances[misled] = self._random.permutation(utterances[misled])
         utterances[steps[has_both & (draw > 1 - FORGET_TEXT)]] = blank
         batch["utterances"] = utterances.reshape(batch["utterances"].shape)
         _drop(batch, "turns", has_both & (draw < FORGET_INTENT))

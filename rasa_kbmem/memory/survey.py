@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from rasa_kbmem.dialogue import LISTEN, BotTurn, Dialogue, Step, UserTurn, Wording
+from rasa_kbmem.dialogue import LISTEN, BotTurn, Dialogue, UserTurn, Wording
 from rasa_kbmem.errors import KBMemError, StoryError, suggest
 from rasa_kbmem.knowledge.base import KnowledgeBase
 from rasa_kbmem.knowledge.column import Kind
@@ -14,11 +14,11 @@ from rasa_kbmem.knowledge.query import COMPARISONS, Condition, Query
 from rasa_kbmem.knowledge.text import key_of
 from rasa_kbmem.knowledge.values import as_number, as_truth, identity
 from rasa_kbmem.memory.aliases import learn_aliases
+from rasa_kbmem.memory.closers import Closers
+from rasa_kbmem.memory.constants import Constants
 from rasa_kbmem.memory.conversation import Conversation
-from rasa_kbmem.memory.inventory import Inventory, Use
-from rasa_kbmem.memory.utterance import NUMBER, Reader
-
-_MOST_CONSTANTS = 30
+from rasa_kbmem.memory.inventory import Constant, Inventory, Use
+from rasa_kbmem.memory.utterance import Reader
 
 
 def take_inventory(
@@ -82,9 +82,8 @@ class _Survey:
         # For each (action, column), how often the value was a row's, and how often the user's.
         self._from_row: Counter[tuple[str, str]] = Counter()
         self._from_user: Counter[tuple[str, str]] = Counter()
-        self._untyped: Counter[tuple[str, Condition]] = Counter()
-        self._after_query: set[str] = set()
-        self._crossed: set[str] = set()
+        self._constants = Constants()
+        self._closers = Closers()
 
     def read(self, dialogue: Dialogue) -> None:
         conversation = Conversation(self._reader)
@@ -92,16 +91,14 @@ class _Survey:
         for position, step in enumerate(dialogue.steps):
             turn = step.turn
             if isinstance(turn, BotTurn):
-                use = self._inventory.uses.get(turn.action)
-                if asked_at is not None:
-                    self._after_query.add(turn.action)
+                use = self._inventory.uses.get(turn.action, Use())
                 if use:
                     self._read_values(conversation, dialogue, turn, use)
-                    if asked_at is not None and self._goes_on(conversation, turn, use, asked_at):
-                        self._crossed.update(_actions(dialogue.steps[asked_at:position]))
-                    if use.queries:
-                        self._read_query(conversation, turn.query or Query())
-                        asked_at = position
+                if asked_at is not None:
+                    self._closers.note(conversation, dialogue.steps[asked_at:position], turn, use)
+                if use.queries:
+                    self._read_query(conversation, turn.query or Query())
+                    asked_at = position
             conversation.add(step)
             if step.results:
                 self._check_rows(
@@ -120,38 +117,12 @@ class _Survey:
         return uses
 
     def closers(self) -> list[str]:
-        """Actions that follow a query, and after which no story goes on with the same request."""
-        uses = self.uses()
-        return sorted(
-            action
-            for action in self._after_query - self._crossed
-            if not (action in uses and (uses[action].queries or uses[action].list_length))
-        )
+        searching = {action for action, use in self.uses().items() if use.queries or use.list_length}
+        return self._closers.among(set(self._inventory.actions) - searching)
 
-    def constants(self) -> dict[str, list[list[str]]]:
-        said = {(action, column) for action, use in self.uses().items() for column in use.said_columns}
-        constants: dict[str, list[list[str]]] = defaultdict(list)
-        for (action, condition), _ in self._untyped.most_common():
-            known, pair = constants[condition.column], [condition.operator, condition.value]
-            is_used = not action or (action, condition.column) in said
-            if is_used and pair not in known and len(known) < _MOST_CONSTANTS:
-                known.append(pair)
-        return {column: pairs for column, pairs in constants.items() if pairs}
-
-    def _goes_on(self, conversation: Conversation, turn: BotTurn, use: Use, asked_at: int) -> bool:
-        """Whether the turn continues the request that was last queried."""
-        if not use.queries:
-            return any(row in conversation.fresh for row in conversation.rows_in(turn, use)[:1])
-        conditions = (turn.query or conversation.plain_query(turn.table)).conditions
-        steps = (self._mentioned_at(conversation, condition) for condition in conditions)
-        return any(step is not None and step < asked_at for step in steps)
-
-    def _mentioned_at(self, conversation: Conversation, condition: Condition) -> int | None:
-        wanted = identity(condition.value)
-        for cell in reversed(conversation.cells):
-            if cell.mention.column in (condition.column, NUMBER) and identity(cell.mention.value) == wanted:
-                return cell.step
-        return None
+    def constants(self) -> dict[str, list[Constant]]:
+        uses = self.uses().items()
+        return self._constants.by_column({(action, c) for action, use in uses for c in use.said_columns})
 
     def _read_query(self, conversation: Conversation, query: Query) -> None:
         tables = self._inventory.tables
@@ -173,16 +144,16 @@ class _Survey:
                     f"its query compares '{condition.column}' with '{condition.operator}', but that column "
                     "holds text. Make every cell of it a number, or leave the cell empty."
                 )
-            if self._mentioned_at(conversation, condition) is None:
-                self._untyped["", condition] += 1
+        kept = set(conversation.query.conditions if conversation.query else ()).intersection(query.conditions)
+        kept = kept if len(kept) > 1 else set()  # one condition alone does not show that the request goes on
+        untyped = [c for c in query.conditions if conversation.mentioned_at(c) is None and c not in kept]
+        self._constants.note_query(untyped, conversation.cues)
 
     def _read_values(self, conversation: Conversation, dialogue: Dialogue, turn: BotTurn, use: Use) -> None:
         self._check_rows(conversation, turn.table, [*turn.listed, *([] if turn.row is None else [turn.row])])
         columns = [*use.row_columns, *use.said_columns]
         given = {column: turn.values[column] for column in columns if column in turn.values}
-        typed = {
-            c for c, v in given.items() if self._mentioned_at(conversation, Condition(c, "eq", v)) is not None
-        }
+        typed = {c for c, v in given.items() if conversation.mentioned_at(Condition(c, "eq", v)) is not None}
         names = {cell.mention.column for cell in conversation.cells if cell.mention.names_row}
         # A row is spoken of only if some value points at it, or it is already under discussion.
         anchors = {c: v for c, v in given.items() if c not in typed or c in names}
@@ -202,7 +173,7 @@ class _Survey:
             else:
                 is_rows, is_users = row is not None and row.has(column, value), column in typed
                 if not is_users:
-                    self._untyped[turn.action, Condition(column, "eq", value)] += 1
+                    self._constants.note_reply(turn.action, Condition(column, "eq", value))
                 if not is_rows and not is_users:
                     self._check_value(conversation, dialogue, turn, column)
             self._from_row[turn.action, column] += is_rows
@@ -254,10 +225,6 @@ def _cues(dialogues: Sequence[Dialogue]) -> dict[str, list[str]]:
             elif turn.intent:
                 cues[turn.intent].add(action)
     return {intent: sorted(actions) for intent, actions in sorted(cues.items())}
-
-
-def _actions(steps: Iterable[Step]) -> Iterator[str]:
-    return (step.turn.action for step in steps if isinstance(step.turn, BotTurn))
 
 
 def _conditions(dialogue: Dialogue) -> Iterator[Condition]:

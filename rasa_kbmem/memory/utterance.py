@@ -29,6 +29,8 @@ class Mention:
     labels: tuple[str, ...] = ()
     first: int = -1  # its tokens, where the message has text
     stop: int = -1
+    # For a number: the words around it.
+    nearby: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,8 @@ class Utterance:
     mentions: tuple[Mention, ...]
     # Whether enough of its telling words were seen in training.
     familiar: bool
+    # Its telling words and its intent.
+    cues: frozenset[str]
 
 
 class Reader:
@@ -66,7 +70,7 @@ class Reader:
             mentions = self._with_entity(mentions, entity, matched)
         mentions += self._unknown_values(matched.tokens, mentions)
         mentions.sort(key=lambda mention: mention.first)
-        return self._typed(matched.tokens, mentions)
+        return self._typed(matched.tokens, mentions, turn.intent)
 
     def name_of(self, row: Row) -> tuple[str, str]:
         """The column and value that the row is called by."""
@@ -94,7 +98,7 @@ class Reader:
                 continue
             clashes = [other for other in (*mentions, *found) if _overlap(other, mention)]
             if all((other.first, other.stop) == (first, mention.stop) for other in clashes):
-                found.append(mention)
+                found.append(replace(mention, nearby=tuple(tokens[max(0, first - 3) : mention.stop + 1])))
         return found
 
     def _with_entity(self, mentions: list[Mention], entity: Entity, matched: Matched) -> list[Mention]:
@@ -145,7 +149,8 @@ class Reader:
                         )
         return found
 
-    def _typed(self, words: Sequence[str], mentions: Sequence[Mention]) -> Utterance:
+    def _typed(self, words: Sequence[str], mentions: Sequence[Mention], intent: str | None) -> Utterance:
+        cues = {f"/{intent}"} if intent else set()
         tokens: list[tuple[str, ...]] = []
         placed = [mention for mention in mentions if mention.first < 0]
         known, unknown, at = 0.0, 0.0, 0
@@ -162,12 +167,12 @@ class Reader:
             else:
                 tokens.append((f"word:{word}", f"stem:{word[:4]}"))
                 weight = 1 if self.matcher.language.zipf(word) < GRAMMATICAL else 0.25
+                cues.update([word] if weight == 1 else [])
                 known += weight * (word in self.inventory.lexicon.words)
                 unknown += weight * (word not in self.inventory.lexicon.words)
             at = here[0].stop if here else at + 1
-        return Utterance(
-            tuple(tokens), tuple(placed), familiar=known * 1.5 > unknown or bool(mentions) > unknown
-        )
+        familiar = known * 1.5 > unknown or bool(mentions) > unknown
+        return Utterance(tuple(tokens), tuple(placed), familiar, frozenset(cues))
 
 
 def _span(mention: Mention) -> tuple[int, int]:

@@ -1,8 +1,9 @@
 """Numbers for the names of words and features."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 PADDING, UNKNOWN = 0, 1
+RETIRED = "retired:"
 
 
 class Vocabulary:
@@ -18,6 +19,10 @@ class Vocabulary:
     @property
     def names(self) -> list[str]:
         return list(self._ids)
+
+    def retire(self, names: Collection[str]) -> None:
+        """Forget `names`. The other ids stay as they are."""
+        self._ids = {f"{RETIRED}{at}" if name in names else name: at for name, at in self._ids.items()}
 
     def ids(self, names: Iterable[str]) -> list[int]:
         """The ids of `names`. Once frozen, it leaves out those that it does not know."""

@@ -4,9 +4,11 @@ Shapes are those of `memory.batch`, with W for the width.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import tensorflow as tf
 
+from rasa_kbmem.memory.batch import CONTEXT_PARTS
 from rasa_kbmem.models.layers import (
     attend,
     bags,
@@ -16,12 +18,14 @@ from rasa_kbmem.models.layers import (
     masking,
     segment_logsumexp,
     take,
+    take_or_zero,
 )
 from rasa_kbmem.models.network import Network, Tensors, Weight
 
 CONVOLUTIONS = 2
 WINDOW = 5
 DISTANCES = 16
+SCORE_PENALTY = 0.003
 
 
 @dataclass(frozen=True)
@@ -39,14 +43,14 @@ class KBMem(Network):
             weights |= dense_weights(f"convolution{layer}", WINDOW * width, width, 0.03)
         if self.vector_width:
             weights["vectors"] = Weight((self.vector_width, width), 0.1)
-        weights |= dense_weights("question", 4 * width, 2 * width)
+        weights |= dense_weights("question", 5 * width, 2 * width)
         for hop in range(self.hops):
             weights |= dense_weights(f"hop{hop}/ask", 2 * width, 2 * width, 0.02)
             weights |= dense_weights(f"hop{hop}/read", 3 * width, 2 * width, 0.01)
             weights[f"hop{hop}/distance"] = Weight((DISTANCES,), 0.0)
         weights |= dense_weights("hidden", 2 * width, 2 * width)
         weights |= dense_weights("action", 2 * width, self.actions, 0.02)
-        weights |= dense_weights("choice", 3 * width, width, 0.02)
+        weights |= dense_weights("choice", 4 * width, width, 0.02)
         weights |= dense_weights("option", 3 * width, width)
         return weights
 
@@ -56,7 +60,10 @@ class KBMem(Network):
         # Any option that gives the right value will do, so their probabilities are summed.
         right = _per_choice(options + tf.math.log(batch["gold"] + 1e-30) + masking(batch["gold"] > 0), batch)
         best = tf.math.unsorted_segment_max(batch["gold"], batch["option_choices"], tf.size(right))
-        return action_loss + tf.reduce_sum(_per_choice(options, batch) - right + tf.math.log(best)), count
+        pointer_loss = tf.reduce_sum(_per_choice(options, batch) - right + tf.math.log(best))
+        # Small scores keep one telling feature from starving the others, and leave the priors their say.
+        sizes = tf.reduce_sum(tf.square(options - batch["priors"])) * SCORE_PENALTY
+        return action_loss + pointer_loss + sizes, count
 
     def predict(self, w: Tensors, batch: Tensors) -> dict[str, tf.Tensor]:
         logits, options, attention = self._forward(w, batch)
@@ -69,7 +76,8 @@ class KBMem(Network):
         cells += bags(w["embeddings"], batch, "cells", tf.size(batch["cell_tokens"]))  # [B * M, W]
         thoughts, attention = self._remember(w, batch, turns, cells)
         logits = dense(w, "action", thoughts)  # [B * Q, actions]
-        return logits, self._point(w, batch, thoughts, cells), attention
+        reactions = take_or_zero(_turns_at(turns, batch, batch["reaction_steps"]), batch["lenders"][-1])
+        return logits, self._point(w, batch, tf.concat([thoughts, reactions], axis=1), cells), attention
 
     def _read_turns(self, w: Tensors, batch: Tensors) -> tuple[tf.Tensor, tf.Tensor]:
         """Each token in its context [N, W], and each turn [B * T, W]."""
@@ -95,18 +103,15 @@ class KBMem(Network):
         """For each question, the present and then hops over the past: [B * Q, 2W]."""
         asked = batch["asked"]
         size, steps = tf.unstack(tf.shape(batch["utterances"]))
-        offsets = tf.range(size)[:, None] * steps
-        keep_previous, keep_message, keep_history = tf.split(tf.reshape(batch["kept"], [-1, 3]), 3, axis=1)
-
-        def at(positions: tf.Tensor) -> tf.Tensor:
-            return take(turns, tf.reshape(positions + offsets, [-1]))
-
-        present = [
-            at(asked),
-            at(tf.maximum(asked - 1, 0)) * keep_previous,
-            at(batch["user_steps"]) * keep_message,
+        *lenders, history_lenders, _ = tf.unstack(batch["lenders"], CONTEXT_PARTS)
+        at = partial(_turns_at, turns, batch)
+        context = [
+            at(tf.maximum(asked - 1, 0)),
+            at(batch["user_steps"]),
+            at(batch["earlier_user_steps"]),
             bags(w["embeddings"], batch, "states", tf.size(asked)),
         ]
+        present = [at(asked), *map(take_or_zero, context, lenders)]
         thoughts = tf.nn.relu(dense(w, "question", tf.concat(present, axis=1)))
 
         turns, cells = (tf.reshape(memory, [size, -1, self.width]) for memory in (turns, cells))
@@ -129,7 +134,8 @@ class KBMem(Network):
             read = tf.concat(
                 [tf.matmul(on_turns, turns), tf.matmul(on_cells * is_heard, cells), summary], axis=2
             )
-            thoughts += dense(w, f"hop{hop}/read", tf.reshape(read, [-1, 3 * self.width])) * keep_history
+            read = dense(w, f"hop{hop}/read", tf.reshape(read, [-1, 3 * self.width]))
+            thoughts += take_or_zero(read, history_lenders)
             attention |= {f"turns{hop}": on_turns, f"cells{hop}": on_cells}
         return tf.nn.relu(dense(w, "hidden", thoughts)), attention
 
@@ -139,10 +145,16 @@ class KBMem(Network):
         choices = bags(w["embeddings"], batch, "choices", count)
         wanted = dense(w, "choice", tf.concat([take(thoughts, batch["choice_questions"]), choices], axis=1))
         relations = bags(w["embeddings"], batch, "options", tf.size(owners))
-        cells = take(tf.pad(cells, [[1, 0], [0, 0]]), batch["option_cells"])
+        cells = take_or_zero(cells, batch["option_cells"])
         options = dense(w, "option", tf.concat([relations, cells, take(choices, owners)], axis=1))
         scores = tf.reduce_sum((relations + tf.nn.relu(options)) * take(wanted, owners), axis=1)
         return scores + batch["priors"]
+
+
+def _turns_at(turns: tf.Tensor, batch: Tensors, positions: tf.Tensor) -> tf.Tensor:
+    """[B * T, W], [B, Q] -> [B * Q, W]"""
+    size, steps = tf.unstack(tf.shape(batch["utterances"]))
+    return take(turns, tf.reshape(positions + tf.range(size)[:, None] * steps, [-1]))
 
 
 def _per_choice(scores: tf.Tensor, batch: Tensors) -> tf.Tensor:

@@ -27,9 +27,16 @@ def take(table: tf.Tensor, indices: tf.Tensor) -> tf.Tensor:
     return tf.gather(table, indices), gradient
 
 
+def take_or_zero(table: tf.Tensor, numbers: tf.Tensor) -> tf.Tensor:
+    """The rows of a matrix, counted from 1. Number 0 gives zeros."""
+    return take(tf.pad(table, [[1, 0], [0, 0]]), numbers)
+
+
 def bags(table: tf.Tensor, batch: Tensors, name: str, count: tf.Tensor) -> tf.Tensor:
     """The sum of the embeddings in each of the `count` bags called `name`: [count, width]."""
-    return tf.sparse.segment_sum(table, batch[f"{name}_ids"], batch[f"{name}_bags"], num_segments=count)
+    # With no ids at all, TensorFlow leaves this op's gradient as uninitialised memory. So one bag is added.
+    ids, owners = tf.pad(batch[f"{name}_ids"], [[0, 1]]), tf.concat([batch[f"{name}_bags"], [count]], 0)
+    return tf.slice(tf.sparse.segment_sum(table, ids, owners, num_segments=count + 1), [0, 0], [count, -1])
 
 
 def attend(queries: tf.Tensor, keys: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:

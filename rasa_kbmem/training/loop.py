@@ -1,6 +1,7 @@
 """The one training loop."""
 
 import logging
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ import numpy as np
 import tensorflow as tf
 from tqdm import tqdm
 
+from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.memory.batch import Batch
 from rasa_kbmem.models.network import Network, Tensors
 from rasa_kbmem.training.graph import as_traced, specs_of
@@ -59,6 +61,8 @@ class Trainer:
                 upcoming = runner.submit(next, batches)
                 loss = float(step(*map(tf.constant, arrays)))
                 parts = upcoming.result()
+                if not math.isfinite(loss):
+                    raise KBMemError("Training has diverged. Give `peak_learning_rate:` a lower value.")
                 plan.observe(loss)
                 update += 1
                 progress.total = plan.updates
