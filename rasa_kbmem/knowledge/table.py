@@ -25,13 +25,14 @@ from rasa_kbmem.knowledge.text import column_name
 
 # How many rows a result keeps from each end of each numeric column.
 TOP_ROWS = 10
+ID = "id"
 _CODE = re.compile(r"\S*\d\S*|[^a-zA-Z]*\d[^a-zA-Z]*")
 
 
 def default_key(columns: Iterable[str]) -> str:
     """The column that identifies rows: `id` as in rasa_sdk's knowledge bases, or else the first."""
     columns = list(columns)
-    return "id" if "id" in columns else columns[0]
+    return ID if ID in columns else columns[0]
 
 
 class Table:

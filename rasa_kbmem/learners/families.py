@@ -1,12 +1,25 @@
 """Which learner trains which architecture."""
 
 from rasa_kbmem.errors import KBMemError, suggest
+from rasa_kbmem.learners import generators
 from rasa_kbmem.learners.learner import Learner
 from rasa_kbmem.learners.pointer import PointerLearner
+from rasa_kbmem.learners.published import KBMemN2NLearner, MemN2NLearner
 from rasa_kbmem.learners.settings import Settings
 
-SELECTING: dict[str, type[Learner]] = {"kbmem": PointerLearner}
-GENERATING: dict[str, type[Learner]] = {}
+SELECTING: dict[str, type[Learner]] = {
+    "kbmem": PointerLearner,
+    "kb_memn2n": KBMemN2NLearner,
+    "memn2n": MemN2NLearner,
+}
+GENERATING: dict[str, type[Learner]] = {
+    "kbmem": generators.TypedLearner,
+    "hmn": generators.HMNLearner,
+    "hmn_cfo": generators.HMNContextFreeLearner,
+    "mem2seq": generators.Mem2SeqLearner,
+    "seq2seq": generators.Seq2SeqLearner,
+    "seq2seq_attention": generators.Seq2SeqAttentionLearner,
+}
 
 
 def learner_for(settings: Settings) -> type[Learner]:
@@ -15,5 +28,10 @@ def learner_for(settings: Settings) -> type[Learner]:
         raise KBMemError(
             f"`architecture: {settings.architecture}` in config.yml is not one that this policy has. "
             f"{suggest(settings.architecture, learners)}"
+        )
+    if settings.match_type and not learners[settings.architecture].HAS_MATCH_TYPES:
+        raise KBMemError(
+            f"`match_type: true` in config.yml is for kb_memn2n and memn2n, and not for {settings.architecture}. "
+            "Remove it, or change `architecture:`."
         )
     return learners[settings.architecture]

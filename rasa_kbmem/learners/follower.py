@@ -19,8 +19,10 @@ from rasa_kbmem.dialogue import (
 from rasa_kbmem.errors import KnowledgeBaseUnavailable
 from rasa_kbmem.knowledge.live import Source
 from rasa_kbmem.knowledge.query import Query, Results, Row
+from rasa_kbmem.knowledge.text import key_of
 from rasa_kbmem.memory.conversation import Conversation
 from rasa_kbmem.memory.inventory import Use
+from rasa_kbmem.memory.words import Splitter, Values, cells_of, name_of, values_of
 
 # Both are below the 0.3 at which RulePolicy falls back, so that a bot's own fallback comes first.
 DOUBT, GUESS = 0.2, 0.1
@@ -50,7 +52,8 @@ class Attention:
 
 
 class Follower(ABC):
-    def __init__(self, conversation: Conversation, source: Source) -> None:
+    def __init__(self, conversation: Conversation, source: Source, splitter: Splitter) -> None:
+        self._splitter = splitter
         self.conversation = conversation
         self.inventory = conversation.inventory
         self.steps: list[Step] = []
@@ -120,10 +123,8 @@ class Follower(ABC):
         if action not in self._replies:
             use = self.inventory.uses.get(action, Use())
             try:
-                is_learned = action in self.inventory.actions
-                self._replies[action] = (
-                    self._fill(action, use) if is_learned else self._fill_plainly(action, use)
-                )
+                fill = self._fill if self._is_learned(action) else self._fill_plainly
+                self._replies[action] = fill(action, use)
             except KnowledgeBaseUnavailable:
                 self._replies[action], self._is_unreachable = None, True
         return self._replies[action]
@@ -136,13 +137,24 @@ class Follower(ABC):
         return EXHAUSTED if is_last else status
 
     def values_in(self, text: str) -> list[str]:
-        return [
-            reading.readings[0].value
-            for reading in self.conversation.reader.matcher.match(text, False).matches
-        ]
+        words = self._splitter.split(text, self._values_at_hand())
+        return [word.spelling for word in words if word.columns]
 
     def is_grounded(self, value: str) -> bool:
-        return True
+        """Whether the knowledge base, the rows at hand or the user has the value."""
+        if name_of(value) in self._values_at_hand() or self.conversation.kb.readings(key_of(value)):
+            return True
+        heard = [step.turn for step in self.steps if isinstance(step.turn, UserTurn)]
+        said = [value for turn in heard for value in self.values_in(turn.text or "")]
+        said += [cell.mention.value for cell in self.conversation.cells]
+        return name_of(value) in map(name_of, said)
+
+    def _values_at_hand(self) -> Values:
+        return values_of(cell for row in self.conversation.rows_at_hand for cell in cells_of(row).items())
+
+    def _is_learned(self, action: str) -> bool:
+        """Whether the network has a say in the action's values."""
+        return action in self.inventory.actions
 
     def _knows(self, action: str) -> bool:
         return action in self.inventory.actions

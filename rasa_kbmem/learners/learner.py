@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from rasa_kbmem.dialogue import Dialogue
+from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.knowledge.base import KnowledgeBase
 from rasa_kbmem.knowledge.live import Source
 from rasa_kbmem.learners.follower import Follower
@@ -16,6 +17,7 @@ from rasa_kbmem.memory.batch import Batch
 from rasa_kbmem.memory.inventory import Inventory
 from rasa_kbmem.memory.utterance import Reader
 from rasa_kbmem.memory.vocabulary import Vocabulary
+from rasa_kbmem.memory.words import Splitter
 from rasa_kbmem.models.network import Network
 from rasa_kbmem.training.batches import batches_per_epoch, deal
 from rasa_kbmem.training.graph import Compiled
@@ -30,6 +32,7 @@ class Learner(ABC):
     DEFAULTS: ClassVar[Settings]
     BATCH_SIZE: ClassVar[int] = 16
     READS_VECTORS: ClassVar[bool] = False
+    HAS_MATCH_TYPES: ClassVar[bool] = False
 
     def __init__(
         self,
@@ -46,6 +49,7 @@ class Learner(ABC):
         self.weights = weights or {}
         self.notes = notes or {}
         self._reader: Reader | None = None
+        self._splitter: tuple[Reader, Splitter] | None = None
 
     @abstractmethod
     def network(self) -> Network: ...
@@ -76,6 +80,11 @@ class Learner(ABC):
             self._reader = Reader(kb, self.inventory)
         return self._reader
 
+    def splitter(self, reader: Reader) -> Splitter:
+        if self._splitter is None or self._splitter[0] is not reader:
+            self._splitter = reader, Splitter(reader.matcher, self.notes.get("values", {}))
+        return self._splitter[1]
+
     def fit(self, dialogues: Sequence[Dialogue], kb: KnowledgeBase, devices: Sequence[str]) -> None:
         """Train, going on from the present weights if there are any."""
         trainer, batches = self.prepare(dialogues, kb, devices)
@@ -88,6 +97,10 @@ class Learner(ABC):
         self.vocabulary.frozen = False
         examples = self.examples(self.reader(kb), dialogues, random)
         self.vocabulary.frozen = True
+        if not examples:
+            raise KBMemError(
+                f"`architecture: {self.settings.architecture}` needs a story in which the bot replies."
+            )
         network = self.network()
         weights = {name: weight.initial(random) for name, weight in network.weights().items()}
         for name, earlier in self.weights.items():

@@ -53,8 +53,8 @@ class PointerLearner(Learner):
         if self.inventory.vector_width:
             self.notes["vicinity"] = Vicinity.of(dialogues, random).as_json()
         examples = [self.encoder.encode(reader, dialogue) for dialogue in dialogues]
-        self.notes |= {"stand_ins": {}, "answers": {}}
-        if len(dialogues) <= _FEW_STORIES:
+        self.notes |= {"stand_ins": {}, "answers": {}, "has_few_stories": len(dialogues) <= _FEW_STORIES}
+        if self.notes["has_few_stories"]:
             moments = list(moments_in(examples, self.vocabulary.names, self.inventory.actions))
             examples += [
                 self.encoder.encode(reader, each) for each in joined_dialogues(reader, dialogues, random)
@@ -70,7 +70,7 @@ class PointerLearner(Learner):
         return examples
 
     def batcher(self, random: np.random.Generator) -> Callable[[Sequence[Example]], Batch]:
-        noise = Noise(self.vocabulary, random)
+        noise = Noise(self.vocabulary, random, self.notes["has_few_stories"])
         return lambda examples: noise(collate(examples, self.inventory.vector_width))
 
     @cached_property
@@ -84,7 +84,7 @@ class PointerLearner(Learner):
 
 class PointerFollower(Follower):
     def __init__(self, learner: PointerLearner, memory: Memory, source: Source) -> None:
-        super().__init__(memory.conversation, source)
+        super().__init__(memory.conversation, source, learner.splitter(memory.conversation.reader))
         self._learner = learner
         self._memory = memory
         # The memory to ask: this one, or a view of it in which another row is meant.

@@ -101,6 +101,11 @@ class Conversation:
         return [] if self._status == EXHAUSTED else [row for row in self.results if row.id not in shown]
 
     @property
+    def rows_at_hand(self) -> list[Row]:
+        """Those found, and those named."""
+        return list(dict.fromkeys([*self.results, *([self.meant] if self.meant else self.namesakes)]))
+
+    @property
     def status(self) -> str | None:
         if self._status in (NONE, EXHAUSTED) or self._found is None:
             return self._status

@@ -9,23 +9,22 @@ from rasa_kbmem.memory.vocabulary import PADDING, RETIRED, UNKNOWN, Vocabulary
 
 FORGET_WORD = 0.08
 INSERT_WORD = 0.06
-import os
-
-FORGET_VALUES = float(os.environ.get("FV", 0.6))
+FORGET_VALUES = 0.6
 # For each part of a question's context, the chance that it is lost, and that another question's replaces it.
 # A part that can mislead is then used only where nothing nearer explains the story.
-import os
-
-FORGET_CONTEXT = np.array(eval(os.environ.get("F", "[0.1, 0.1, 0.2, 0.0, 0.3]")))[:, None]
-SWAP_CONTEXT = np.array(eval(os.environ.get("S", "[0.2, 0.1, 0.2, 0.05, 0.25]")))[:, None]
+FORGET_CONTEXT = np.array([[0.1], [0.1], [0.1], [0.0], [0.15], [0.1]])
+SWAP_CONTEXT = np.array([[0.3], [0.1], [0.3], [0.08], [0.35], [0.2]])
+# Many stories leave fewer accidents to guard against, and have rare cases that swapping would drown.
+SWAP_WITH_MANY_STORIES = 0.15
 FORGET_INTENT = 0.25
-FORGET_TEXT = float(os.environ.get("FT", 0.25))
-SWAP_TEXT = float(os.environ.get("ST", 0.25))
+FORGET_TEXT = 0.25
+SWAP_TEXT = 0.25
 
 
 class Noise:
-    def __init__(self, vocabulary: Vocabulary, random: np.random.Generator) -> None:
+    def __init__(self, vocabulary: Vocabulary, random: np.random.Generator, has_few_stories: bool) -> None:
         self._random = random
+        self._swap = SWAP_CONTEXT * (1.0 if has_few_stories else SWAP_WITH_MANY_STORIES)
         names = vocabulary.names
         self._is_value = np.array([name.startswith(VALUE) for name in names])
         self._is_retired = np.array([name.startswith(RETIRED) for name in names])
@@ -49,7 +48,7 @@ class Noise:
         real = lenders[0, batch["targets"].ravel() != NO_TARGET]
         others = self._random.choice(real if len(real) else lenders[0], lenders.shape)
         draw = self._random.random(lenders.shape)
-        batch["lenders"] = np.where(draw < SWAP_CONTEXT, others, lenders) * (1 - draw > FORGET_CONTEXT)
+        batch["lenders"] = np.where(draw < self._swap, others, lenders) * (1 - draw > FORGET_CONTEXT)
 
     def _damage_words(self, batch: Batch) -> None:
         """Turn some words into unknown ones, and put stray words between others."""

@@ -61,3 +61,35 @@ def cross_entropy(logits: tf.Tensor, targets: tf.Tensor) -> tuple[tf.Tensor, tf.
     counted = tf.cast(targets >= 0, tf.float32)
     losses, _ = tf.raw_ops.SparseSoftmaxCrossEntropyWithLogits(features=logits, labels=tf.maximum(targets, 0))
     return tf.reduce_sum(losses * counted), tf.reduce_sum(counted)
+
+
+def bag_rows(table: tf.Tensor, batch: Tensors, name: str) -> tf.Tensor:
+    """The bags of `sheets.as_bags`: [B, N, width]."""
+    size, count = tf.unstack(tf.shape(batch[name]))
+    return tf.reshape(bags(table, batch, name, size * count), [size, count, table.shape[-1]])
+
+
+def dense_over(w: Tensors, name: str, *parts: tf.Tensor) -> tf.Tensor:
+    """A dense layer on each item of [B, N, inputs], given in parts."""
+    inputs, outputs = w[f"{name}/kernel"].shape
+    x = tf.concat(parts, axis=2)
+    return tf.reshape(dense(w, name, tf.reshape(x, [-1, inputs])), [tf.shape(x)[0], tf.shape(x)[1], outputs])
+
+
+def take_each(tables: tf.Tensor, numbers: tf.Tensor) -> tf.Tensor:
+    """Rows of each example's own table, counted from 1, and zeros for 0: [B, N, W], [B, K] -> [B, K, W]"""
+    return tf.matmul(tf.one_hot(numbers - 1, tf.shape(tables)[1]), tables)
+
+
+def dropout(x: tf.Tensor, batch: Tensors, place: int) -> tf.Tensor:
+    """At the batch's own rate, from its own seed. One mask serves all the positions of [B, N, W]."""
+    noise = tf.random.stateless_uniform([tf.shape(x)[0], 1, tf.shape(x)[2]], batch["seed"] + place)
+    return x * (tf.cast(noise >= batch["dropout"], tf.float32) / (1 - batch["dropout"]))
+
+
+def hop(
+    query: tf.Tensor, keys: tf.Tensor, values: tf.Tensor, is_real: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """One read of a memory [B, N, W] by queries [B, L, W]: its output, and the scores before the softmax."""
+    scores = tf.matmul(query, keys, transpose_b=True) + masking(is_real[:, None, :] > 0)
+    return tf.matmul(tf.nn.softmax(scores), values), scores

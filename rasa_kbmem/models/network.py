@@ -22,7 +22,10 @@ class Weight:
 
 
 class Network(ABC):
-    """Holds no state. All randomness comes in with the batch, so one graph trains and serves."""
+    """Holds no state. All randomness comes in with the batch, so one graph trains and serves.
+
+    In the graph that serves, `==` compares two tensors by identity. Use tf.equal.
+    """
 
     @abstractmethod
     def weights(self) -> dict[str, Weight]: ...

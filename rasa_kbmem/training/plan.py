@@ -39,7 +39,7 @@ class OpenPlan(Plan):
     @classmethod
     def for_data(cls, batches_per_epoch: int, learning_rate: float) -> "OpenPlan":
         window = min(max(batches_per_epoch, _SHORTEST_WINDOW), _LONGEST_WINDOW)
-        plan = cls(0, learning_rate, window=window, fewest=2 * batches_per_epoch)
+        plan = cls(0, learning_rate, window=window, fewest=3 * batches_per_epoch)
         plan._hold_until(2 * window)
         return plan
 

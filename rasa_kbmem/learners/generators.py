@@ -1,0 +1,115 @@
+"""The generators: which memory each reads, and which network it trains."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from rasa_kbmem.learners.generator import GeneratorLearner, Prompt
+from rasa_kbmem.learners.settings import Settings
+from rasa_kbmem.memory import spelled, typed
+from rasa_kbmem.memory.batch import Batch
+from rasa_kbmem.memory.features import VALUE
+from rasa_kbmem.memory.narrowing import Evidence, Fit
+from rasa_kbmem.memory.script import Script
+from rasa_kbmem.memory.vocabulary import PADDING
+from rasa_kbmem.memory.words import Word
+from rasa_kbmem.models.hmn import HMN, HMNContextFree, Mem2Seq
+from rasa_kbmem.models.seq2seq import Seq2Seq, Seq2SeqAttention
+from rasa_kbmem.models.typed_decoder import TypedDecoder
+
+_FORGET_VALUES = float(os.environ.get("FV", 0.4))
+
+
+class TypedLearner(GeneratorLearner):
+    NETWORK = TypedDecoder
+    BAGS = typed.BAGS
+    DEFAULTS = Settings(width=96, hops=1, learning_rate=5e-3)
+    DROPOUT = float(os.environ.get("DO", 0.2))
+    FORGET_WORD = float(os.environ.get("FW", 0.05))
+
+    def prompt(self, script: Script, evidence: Evidence, fits: Sequence[Fit]) -> Prompt:
+        return Prompt(*typed.typed_sheet(script, evidence, fits, self.vocabulary, self.outputs))
+
+    def tokens(self, words: Sequence[Word]) -> list[str]:
+        return [token for word in words for token in typed.tokens_of(word)]
+
+    def targets(self, prompt: Prompt, words: Sequence[Word]) -> tuple[list[str], dict[str, np.ndarray]]:
+        tokens, cells = typed.typed_targets(words, prompt.cells)
+        return tokens, {"pointers": np.array(cells, np.int32)}
+
+    def word(self, prompt: Prompt, token: str, pointer: int, history_width: int) -> Word:
+        return prompt.cells[pointer - 1] if pointer else Word(token.partition(":")[2])
+
+    def damage(self, batch: Batch, random: np.random.Generator) -> None:
+        super().damage(batch, random)
+        forgets = random.random((len(batch["history"]), 1, 1)) < _FORGET_VALUES
+        for name in self.BAGS:
+            batch[name][self._is_value[batch[name]] & forgets] = PADDING
+
+    @cached_property
+    def constants(self) -> Batch:
+        return super().constants | {
+            "output_ids": np.array(self.vocabulary.ids(self.outputs), np.int32),
+            "is_type": np.array([name.startswith(typed.TYPE) for name in self.outputs], np.float32),
+            "bonus": np.zeros(len(self.outputs), np.float32),
+        }
+
+    @cached_property
+    def _is_value(self) -> np.ndarray:
+        return np.array([name.startswith(VALUE) for name in self.vocabulary.names])
+
+
+class HMNLearner(GeneratorLearner):
+    NETWORK = HMN
+    BAGS = spelled.BAGS
+    DEFAULTS = Settings(width=96, hops=3, learning_rate=4e-3)
+    DROPOUT = 0.2
+    FORGET_WORD = 0.1
+
+    def prompt(self, script: Script, evidence: Evidence, fits: Sequence[Fit]) -> Prompt:
+        return Prompt(
+            *spelled.spelled_sheet(script, [fit.row for fit in fits], self.vocabulary, self.outputs)
+        )
+
+    def tokens(self, words: Sequence[Word]) -> list[str]:
+        self.notes.setdefault("entities", {}).update(
+            (w.name, [w.spelling, *w.columns]) for w in words if w.columns
+        )
+        return list(map(spelled.token_of, words))
+
+    def targets(self, prompt: Prompt, words: Sequence[Word]) -> tuple[list[str], dict[str, np.ndarray]]:
+        return self.tokens(words), {
+            "history_places": spelled.last_places(words, [word for word, _ in prompt.history]),
+            "triples_places": spelled.last_places(words, prompt.cells),
+            "pointers": np.zeros(len(words), np.int32),
+        }
+
+    def word(self, prompt: Prompt, token: str, pointer: int, history_width: int) -> Word:
+        if pointer:
+            return (
+                prompt.history[pointer][0]
+                if pointer < history_width
+                else prompt.cells[pointer - history_width]
+            )
+        kind, _, name = token.partition(":")
+        spelling, *columns = self.notes["entities"][name] if kind == "entity" else [""]
+        return Word(name, spelling, tuple(columns))
+
+
+class HMNContextFreeLearner(HMNLearner):
+    NETWORK = HMNContextFree
+
+
+class Mem2SeqLearner(HMNLearner):
+    NETWORK = Mem2Seq
+
+
+class Seq2SeqLearner(HMNLearner):
+    NETWORK = Seq2Seq
+    DEFAULTS = Settings(width=128, learning_rate=4e-3)
+
+
+class Seq2SeqAttentionLearner(Seq2SeqLearner):
+    NETWORK = Seq2SeqAttention

@@ -1,0 +1,152 @@
+"""memN2N and KB-memN2N: they choose among filled-in replies."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from rasa_kbmem.dialogue import LISTEN, START, BotTurn, Dialogue, Step
+from rasa_kbmem.knowledge.base import KnowledgeBase
+from rasa_kbmem.knowledge.live import Source
+from rasa_kbmem.learners.follower import Attention, Reply
+from rasa_kbmem.learners.reading import ReadingFollower, ReadingLearner, must_listen
+from rasa_kbmem.learners.settings import Settings
+from rasa_kbmem.memory.batch import Batch
+from rasa_kbmem.memory.candidates import (
+    Candidates,
+    as_candidate,
+    from_dialogue,
+    from_knowledge_base,
+    key_of_turn,
+)
+from rasa_kbmem.memory.inventory import Use
+from rasa_kbmem.memory.lines import BAGS, Page, page_of
+from rasa_kbmem.memory.script import Script
+from rasa_kbmem.memory.sheets import Sheet, as_bags, stack
+from rasa_kbmem.memory.spelling import spelled_out
+from rasa_kbmem.memory.utterance import Reader
+from rasa_kbmem.models.memn2n import KBMemN2N, MemN2N
+from rasa_kbmem.story_format import slots_of_turn, turn_from_slots
+from rasa_kbmem.training.plan import Plan
+
+_EPOCHS, _FEWEST_UPDATES, _MOST_UPDATES = 40, 1_500, 12_000
+_MOST_TRIED = 20
+
+
+class MemN2NLearner(ReadingLearner):
+    NETWORK: ClassVar[type[MemN2N]] = MemN2N
+    IS_TYPED: ClassVar[bool] = False
+    HAS_MATCH_TYPES = True
+    DEFAULTS = Settings(width=30, hops=3, learning_rate=1e-3)
+    _candidates: tuple[Reader, Candidates]
+
+    def network(self) -> MemN2N:
+        return self.NETWORK(
+            len(self.vocabulary), self.settings.width, self.settings.hops, self.settings.match_type
+        )
+
+    def follow(self, source: Source, kb: KnowledgeBase) -> "CandidateFollower":
+        return CandidateFollower(self, self.script(self.reader(kb)), source)
+
+    def candidates(self, reader: Reader) -> Candidates:
+        if not hasattr(self, "_candidates") or self._candidates[0] is not reader:
+            said = [turn_from_slots(action, slots) for action, slots in self.notes["said"]]
+            empty = Candidates(self.inventory, self.splitter(reader), self.vocabulary, self.IS_TYPED)
+            self._candidates = reader, empty.extended([START, *said, *from_knowledge_base(reader, said)])
+        return self._candidates[1]
+
+    def examples(
+        self, reader: Reader, dialogues: Sequence[Dialogue], random: np.random.Generator
+    ) -> list[Sheet]:
+        self.survey(reader, dialogues)
+        golds = [candidate_in(script, turn) for script, turn in self.moments(reader, dialogues)]
+        self.notes["said"] = [
+            [turn.action, slots_of_turn(turn)] for turn in {key_of_turn(t): t for t in golds}.values()
+        ]
+        candidates, sheets = self.candidates(reader), []
+        for (script, _), gold in zip(self.moments(reader, dialogues), golds, strict=True):
+            sheets.append(page_of(script, self.vocabulary, candidates.values, self.IS_TYPED).sheet)
+            sheets[-1].arrays["target"] = np.array([candidates.number_of(gold)], np.int32)
+        return sheets
+
+    def batcher(self, random: np.random.Generator) -> Callable[[Sequence[Sheet]], Batch]:
+        return lambda sheets: as_bags(stack(sheets), BAGS) | self._candidates[1].arrays()
+
+    def plan(self, batches: int) -> Plan:
+        """Adam at a steady rate, as in the paper."""
+        fixed = super().plan(batches).updates
+        updates = (
+            fixed if self.settings.epochs else min(max(_EPOCHS * batches, _FEWEST_UPDATES), _MOST_UPDATES)
+        )
+        return Plan(updates, self.settings.learning_rate, steady=updates, gradient_limit=40.0)
+
+
+class KBMemN2NLearner(MemN2NLearner):
+    NETWORK = KBMemN2N
+    IS_TYPED = True
+
+
+class CandidateFollower(ReadingFollower):
+    def __init__(self, learner: MemN2NLearner, script: Script, source: Source) -> None:
+        super().__init__(script, source)
+        self._learner = learner
+        self._ranking: tuple[Candidates, np.ndarray] | None = None
+
+    def chance_of(self, turn: BotTurn) -> float:
+        turn = candidate_in(self.script, turn)
+        candidates, _, outputs = self._ask(turn)
+        # Against listening, which every list has, so that turns which are scored in different lists compare.
+        odds = outputs["log_chances"][0, candidates.number_of(turn)] - outputs["log_chances"][0, 0]
+        return 0.5 + math.atan(odds) / math.pi
+
+    def attention(self) -> Attention:
+        _, page, outputs = self._ask()
+        hops, steps = range(self._learner.settings.hops), [0, *(line.step for line in self.script.lines)]
+        owners = [line.step for line in page.story]
+        return Attention(
+            [np.bincount(owners, outputs[f"story{hop}"][0], steps[-1] + 1)[steps].tolist() for hop in hops],
+            [outputs[f"entities{hop}"][0].tolist() for hop in hops] if page.entities else [],
+            steps,
+            [f"{word.columns[0]}: {word.spelling}" for word in page.entities],
+        )
+
+    def _remember(self, step: Step, hidden: bool) -> None:
+        super()._remember(step, hidden)
+        self._ranking = None
+
+    def _ask(self, *more: BotTurn) -> tuple[Candidates, Page, Batch]:
+        learner = self._learner
+        candidates = learner.candidates(self.conversation.reader).extended(
+            [*from_dialogue(self.conversation), *more]
+        )
+        page = page_of(self.script, learner.vocabulary, candidates.values, learner.IS_TYPED)
+        return candidates, page, learner.predict(as_bags(stack([page.sheet]), BAGS) | candidates.arrays())
+
+    def _best(self) -> list[tuple[BotTurn, float]]:
+        if self._ranking is None:
+            candidates, _, outputs = self._ask()
+            self._ranking = candidates, np.exp(outputs["log_chances"][0])
+        candidates, chances = self._ranking
+        return [(candidates.turns[at], chances.item(at)) for at in np.argsort(-chances)[:_MOST_TRIED]]
+
+    def _chances(self) -> dict[str, float]:
+        if must_listen(self.script):
+            return {LISTEN: 1.0}
+        best = {turn.action: chance for turn, chance in reversed(self._best())}
+        return {action: chance / sum(best.values()) for action, chance in best.items()}
+
+    def _fill(self, action: str, use: Use) -> Reply | None:
+        for turn in (
+            turn for turn, _ in self._best() if turn.action == action and (turn.values or turn.query)
+        ):
+            of_row = {column: turn.values.get(column, "") for column in use.row_columns}
+            rows = self.conversation.rows_with(of_row) if of_row else self.conversation.rows_in(turn, use)
+            if reply := self._reply(action, use, rows, dict(turn.values), turn.query):
+                return reply
+        return self._fill_plainly(action, use)
+
+
+def candidate_in(script: Script, turn: BotTurn) -> BotTurn:
+    use = script.conversation.inventory.uses.get(turn.action, Use())
+    return as_candidate(spelled_out(script.conversation, turn), use)

@@ -1,0 +1,121 @@
+"""A conversation as lines of words, for the architectures that read and write words."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from rasa_kbmem.dialogue import TEXT_RESPONSE, BotTurn, Step, UserTurn
+from rasa_kbmem.knowledge.query import COMPARISONS, Condition, Query, Row
+from rasa_kbmem.knowledge.values import as_number
+from rasa_kbmem.memory.conversation import Conversation
+from rasa_kbmem.memory.spelling import spelled_out
+from rasa_kbmem.memory.utterance import NUMBER
+from rasa_kbmem.memory.words import Splitter, Values, Word, cells_of, name_of, value_word, values_of
+from rasa_kbmem.story_format import render
+
+USER, BOT = "user", "bot"
+# Words that nobody can type, since they hold a space.
+ACTION, TABLE, CONDITION = "<action> ", "<table> ", "<condition> "
+
+
+class Line(NamedTuple):
+    speaker: str
+    words: Sequence[Word]
+    step: int
+
+
+class Script:
+    def __init__(self, conversation: Conversation, splitter: Splitter, actions: Mapping[str, str]) -> None:
+        """`actions` gives the story action that a reply's outline stands for, where that matters."""
+        self.conversation = conversation
+        self.lines: list[Line] = []
+        self.action = ""  # of the latest bot turn
+        self.results_at = 0  # how many lines came before the latest results
+        self.splitter, self._actions = splitter, actions
+        self._near: tuple[list[Row], Values] = ([], {})
+
+    @property
+    def rows(self) -> list[Row]:
+        return self.conversation.rows_at_hand
+
+    @property
+    def near(self) -> Values:
+        if (rows := self.rows) != self._near[0]:
+            self._near = rows, values_of(cell for row in rows for cell in cells_of(row).items())
+        return self._near[1]
+
+    def add(self, step: Step, hidden: bool = False) -> None:
+        """A story's reply is read as its text alone, since that is all that a generated one has."""
+        turn, position = step.turn, self.conversation.length
+        if isinstance(turn, UserTurn):
+            line = Line(USER, self.heard(turn), position)
+        elif hidden or not position:
+            line = None
+        else:
+            line = Line(BOT, self.said(turn), position)
+            step = replace(step, turn=self._as_read(spelled_out(self.conversation, turn), line.words))
+        self.lines += [line] if line and not hidden else []
+        self.conversation.add(step)
+        if isinstance(step.turn, BotTurn):
+            self.action = step.turn.action
+        if step.results is not None or (isinstance(step.turn, BotTurn) and step.turn.query):
+            self.results_at = len(self.lines)
+
+    def heard(self, turn: UserTurn) -> list[Word]:
+        if turn.text and self.conversation.inventory.has_text:
+            return self.splitter.split(turn.text, self.near, is_users=True)
+        return [Word(f"/{turn.intent}"), *(value_word(e.type, e.value) for e in turn.entities if e.value)]
+
+    def said(self, turn: BotTurn, exactly: bool = False) -> list[Word]:
+        turn = spelled_out(self.conversation, turn)
+        if turn.listed:
+            rows = filter(None, (self.conversation.find_row(turn.table, row) for row in turn.listed))
+            turn = replace(turn, listed=tuple(self.conversation.reader.name_of(row)[1] for row in rows))
+        return words_of(turn, self.conversation.inventory.texts, self.splitter, self.near, exactly)
+
+    def _as_read(self, turn: BotTurn, words: Sequence[Word]) -> BotTurn:
+        if turn.query or (words and words[0].name.startswith(ACTION)):
+            return turn
+        names = {word.name for word in words if word.columns}
+        labels = ((row, self.conversation.reader.name_of(row)[1]) for row in (self.rows if names else ()))
+        named = [row for row, label in labels if name_of(label) in names]
+        action = self._actions.get(outline_of(words), TEXT_RESPONSE)
+        return BotTurn(action, row=named[0].id if len(named) == 1 else None)
+
+
+def words_of(
+    turn: BotTurn, texts: Mapping[str, str], splitter: Splitter, near: Values, exactly: bool
+) -> list[Word]:
+    """With `exactly`, a response's fixed wording is plain words even where it looks like a value."""
+    if turn.query:
+        words = [Word(ACTION + turn.action), *([Word(TABLE + turn.query.table)] if turn.query.table else [])]
+        for condition in sorted(turn.query.conditions):
+            words.append(Word(f"{CONDITION}{condition.column} {condition.operator}"))
+            is_number = as_number(condition.value) is not None
+            words.append(value_word(NUMBER if is_number else condition.column, condition.value))
+        return words
+    if turn.text is not None:
+        return splitter.split(turn.text, near)
+    if not texts.get(turn.action):
+        return [Word(ACTION + turn.action)]
+    text = render(texts[turn.action], turn)
+    if exactly and not turn.listed:
+        return splitter.split(text, values_of(turn.values.items()), only_near=True)
+    return splitter.split(text, near)
+
+
+def outline_of(words: Sequence[Word]) -> str:
+    return " ".join(word.name for word in words if not word.columns)
+
+
+def query_of(words: Sequence[Word], columns: Mapping[str, object]) -> Query:
+    """The query that generated words spell. A condition that makes no sense is left out."""
+    conditions = {}
+    for word, value in pairwise(words):
+        column, _, operator = word.name.removeprefix(CONDITION).partition(" ")
+        is_comparable = operator not in COMPARISONS or as_number(value.spelling) is not None
+        if word.name.startswith(CONDITION) and column in columns and value.columns and is_comparable:
+            conditions[column, operator] = Condition(column, operator, value.spelling)
+    table = next((word.name.removeprefix(TABLE) for word in words if word.name.startswith(TABLE)), None)
+    return Query(tuple(conditions.values()), table)
