@@ -36,6 +36,10 @@ class Inline(dict):
     """A mapping that is written on one line."""
 
 
+class Block(str):
+    """Lines of text that are written as they are."""
+
+
 def _write_text(dumper: _Dumper, text: str) -> yaml.Node:
     # Unquoted, Rasa would expand ${NAME}, and YAML 1.2 would read 1e3 as a number.
     return dumper.represent_scalar(
@@ -46,6 +50,9 @@ def _write_text(dumper: _Dumper, text: str) -> yaml.Node:
 for _name, _pattern, _first in _PLAIN_TYPES:
     _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_name}", re.compile(f"(?:{_pattern})$"), list(_first))
 _Dumper.add_representer(str, _write_text)
+_Dumper.add_representer(
+    Block, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", str(text), "|")
+)
 _Dumper.add_representer(
     Inline, lambda dumper, data: dumper.represent_mapping("tag:yaml.org,2002:map", data, True)
 )

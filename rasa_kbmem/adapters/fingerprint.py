@@ -18,7 +18,7 @@ from rasa_kbmem.yaml_files import read_yaml, yaml_files_in
 _PACKAGE = Path(__file__).parents[1]
 
 
-def knowledge_fingerprint(config: Mapping[str, Any]) -> str:
+def knowledge_fingerprint(config: Mapping[str, Any], of_database: str | None = None) -> str:
     """Of the package's source and the knowledge base. Faults are left for training to report."""
     files = sorted(_PACKAGE.rglob("*.py"))
     try:
@@ -27,7 +27,8 @@ def knowledge_fingerprint(config: Mapping[str, Any]) -> str:
     except (KBMemError, TypeError):
         return uuid4().hex
     if isinstance(target, str):
-        return uuid4().hex  # a database has no cheap and lasting mark of its content
+        # A database has no cheap and lasting mark of its content.
+        return uuid4().hex if of_database is None else of_database
     return _digest([*files, *([target, Path(f"{target}-wal")] if target else [])])
 
 

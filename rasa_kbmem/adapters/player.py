@@ -14,7 +14,7 @@ from rasa.core.agent import Agent
 from rasa.core.channels import UserMessage
 from rasa.core.policies.policy import PolicyPrediction
 from rasa.model import get_latest_model
-from rasa.shared.core.events import ActionExecuted, Event, SlotSet, UserUttered
+from rasa.shared.core.events import ActionExecuted, BotUttered, Event, SlotSet, UserUttered
 from rasa.shared.core.trackers import DialogueStateTracker
 from rasa.shared.exceptions import RasaException
 
@@ -47,6 +47,17 @@ class Answer:
     chances: Mapping[str, float]
     policy: str
     seconds: float
+
+
+@dataclass(frozen=True)
+class Done:
+    """An action in a live conversation."""
+
+    before: DialogueStateTracker
+    action: str
+    policy: str
+    confidence: float
+    texts: list[str] = field(default_factory=list)
 
 
 class Player:
@@ -139,6 +150,19 @@ class Player:
         return Answer(
             turn, dict(zip(actions, prediction.probabilities, strict=True)), prediction.policy_name, seconds
         )
+
+    def chat(self, message: str, sender: str = "user") -> list[Done]:
+        self._loop.run_until_complete(self.agent.handle_text(message, sender_id=sender))
+        events = list(self._loop.run_until_complete(self.processor.get_tracker(sender)).events)
+        start = max(at for at, event in enumerate(events) if isinstance(event, UserUttered))
+        done: list[Done] = []
+        for at, event in enumerate(events[start:], start):
+            if isinstance(event, ActionExecuted) and event.action_name != LISTEN:
+                before = DialogueStateTracker.from_events(f"{sender} so far", events[:at], self.domain.slots)
+                done.append(Done(before, str(event), event.policy or "", event.confidence or 0.0))
+            elif isinstance(event, BotUttered) and event.text and done:
+                done[-1].texts.append(event.text)
+        return done
 
     def follower(self, tracker: DialogueStateTracker) -> Follower | None:
         return self.policy.following.catch_up(tracker, self.domain)[0] if self.policy else None

@@ -71,7 +71,7 @@ def with_implied_events(events: Iterable[Event], domain: Domain) -> list[Event]:
     return explicit
 
 
-def read_blocks(path: Path, domain: Domain | None) -> list[StoryStep]:
+def read_blocks(path: Path, domain: Domain | None, may_be_empty: bool = False) -> list[StoryStep]:
     """The stories in a file or folder, without Rasa's slow check against its schema."""
     if not path.exists():
         raise KBMemError(f"{path} does not exist. Give a story file, or a folder of them.")
@@ -85,7 +85,7 @@ def read_blocks(path: Path, domain: Domain | None) -> list[StoryStep]:
         parser = _QuickParser(domain, str(file))
         parser.parse_data(stories)
         blocks += parser.get_steps()
-    if not blocks:
+    if not blocks and not may_be_empty:
         raise KBMemError(f"{path} has no stories. They go in .yml files, under `stories:`.")
     return blocks
 

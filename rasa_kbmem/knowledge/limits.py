@@ -7,3 +7,5 @@ MAX_FILE_BYTES = 500_000_000
 MAX_JSON_BYTES = 250_000_000
 # A longer cell is prose: it can be spoken and filtered on, but is not looked for in messages.
 MAX_VALUE_TOKENS = 12
+# How many objects action_kb_query takes from a knowledge base behind an API, to rank them.
+MAX_FETCHED_ROWS = 20_000

@@ -7,7 +7,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from rasa_kbmem.knowledge.base import KnowledgeBase, Reading
-from rasa_kbmem.knowledge.language import COMMON, language
+from rasa_kbmem.knowledge.language import COMMON, Language, language
 from rasa_kbmem.knowledge.limits import MAX_MESSAGE_CHARACTERS
 from rasa_kbmem.knowledge.text import key_of, tokenize
 
@@ -50,6 +50,11 @@ def neighbours_of(tokens: Sequence[str], first: int, stop: int) -> list[str]:
     ]
 
 
+def is_everyday_word(key: str, names_row: bool, spoken: Language) -> bool:
+    """Whether a value needs its context to be told from ordinary speech, as a shop named 'Next' does."""
+    return (names_row or len(key) <= 2) and key.isascii() and spoken.zipf(key) >= COMMON
+
+
 class Matcher:
     def __init__(self, kb: KnowledgeBase, lexicon: Lexicon) -> None:
         self.kb = kb
@@ -82,11 +87,6 @@ class Matcher:
                     matched.matches.append(Match(match.first, match.stop, readings, match.exact))
         matched.matches.sort()
         return matched
-
-    def is_everyday_word(self, reading: Reading) -> bool:
-        """Whether a value needs its context to be told from ordinary speech, as a shop named 'Next' does."""
-        key = key_of(reading.value)
-        return (reading.names_row or len(key) <= 2) and key.isascii() and self.language.zipf(key) >= COMMON
 
     def _exact_matches(self, tokens: Sequence[str]) -> list[Match]:
         keys, bounds = [], []
@@ -125,7 +125,8 @@ class Matcher:
 
     def _is_plain_word(self, text: str, matched: Matched, match: Match, reading: Reading) -> bool:
         tokens = matched.tokens
-        if match.stop - match.first > 1 or len(tokens) == 1 or not self.is_everyday_word(reading):
+        is_everyday = is_everyday_word(key_of(reading.value), reading.names_row, self.language)
+        if match.stop - match.first > 1 or len(tokens) == 1 or not is_everyday:
             return False
         if tokens[match.first] in self.lexicon.synonyms:
             return False

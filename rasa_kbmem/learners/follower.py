@@ -17,6 +17,7 @@ from rasa_kbmem.dialogue import (
     UserTurn,
 )
 from rasa_kbmem.errors import KnowledgeBaseUnavailable
+from rasa_kbmem.knowledge.limits import MAX_MESSAGE_CHARACTERS
 from rasa_kbmem.knowledge.live import Source
 from rasa_kbmem.knowledge.query import Query, Results, Row
 from rasa_kbmem.knowledge.text import key_of
@@ -164,6 +165,8 @@ class Follower(ABC):
         return {other: chance for other, chance in chances.items() if other != action}
 
     def _is_understood(self, turn: UserTurn) -> bool:
+        if len(turn.text or "") > MAX_MESSAGE_CHARACTERS:
+            return False
         if turn.intent in self.inventory.intents and (
             turn.confidence >= _SURE_INTENT or not self.inventory.has_text
         ):

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from statistics import fmean
+from itertools import takewhile
 from typing import ClassVar
 
 import numpy as np
@@ -16,15 +16,18 @@ from rasa_kbmem.knowledge.live import Source
 from rasa_kbmem.learners.follower import Attention, Follower, Reply
 from rasa_kbmem.learners.reading import ReadingFollower, ReadingLearner, must_listen
 from rasa_kbmem.memory.batch import Batch
+from rasa_kbmem.memory.consensus import most_agreed
 from rasa_kbmem.memory.inventory import Use
 from rasa_kbmem.memory.narrowing import Evidence, Fit, learn_hints, narrow
-from rasa_kbmem.memory.script import ACTION, USER, Script, query_of
+from rasa_kbmem.memory.script import ACTION, USER, Script, outline_of, query_of
 from rasa_kbmem.memory.sheets import Sheet, as_bags, stack
 from rasa_kbmem.memory.typography import Typography
 from rasa_kbmem.memory.utterance import Reader
 from rasa_kbmem.memory.vocabulary import UNKNOWN
 from rasa_kbmem.memory.words import Word, cells_of, name_of
 from rasa_kbmem.models.decoder import END, MOST_WORDS, OTHER, Decoder
+
+_FEWEST_WORDINGS = 50
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class GeneratorLearner(ReadingLearner, ABC):
     BAGS: ClassVar[Sequence[str]]
     DROPOUT: ClassVar[float]
     FORGET_WORD: ClassVar[float]
+    # How many drafts of each reply are written, where the training replies vary as people's do.
+    DRAFTS: ClassVar[int] = 1
 
     @abstractmethod
     def prompt(self, script: Script, evidence: Evidence, fits: Sequence[Fit]) -> Prompt: ...
@@ -91,6 +96,7 @@ class GeneratorLearner(ReadingLearner, ABC):
             "outputs": list(
                 dict.fromkeys([*outputs, *(token for words in replies for token in self.tokens(words))])
             ),
+            "is_varied": len(set(map(outline_of, replies))) > _FEWEST_WORDINGS,
             "hints": learn_hints(cases.values()),
             "typography": asdict(Typography.of(replies)),
         }
@@ -135,21 +141,27 @@ class GeneratorLearner(ReadingLearner, ABC):
             follower.written = written
 
     def write(self, scripts: Sequence[Script]) -> list[Written]:
-        prompts = list(map(self.ask, scripts))
-        batch = self._finished(stack([prompt.sheet for prompt in prompts]), 0.0, np.zeros(2))
-        result, width, names = self.predict(batch), batch["history"].shape[1], self.notes["outputs"]
-        written = []
-        for at, prompt in enumerate(prompts):
-            tokens = result["tokens"][at].tolist()
-            length = tokens.index(END) if END in tokens else len(tokens)
-            pairs = zip(tokens[:length], result["pointers"][at].tolist(), strict=False)
-            words = [self.word(prompt, names[token], pointer, width) for token, pointer in pairs]
-            attention = result["attention"][at, :length].mean(axis=0)
-            attention = np.hstack(
-                [attention[:, : len(prompt.history)], attention[:, width:][:, : len(prompt.cells)]]
+        prompts, count = list(map(self.ask, scripts)), self.DRAFTS if self.notes.get("is_varied", True) else 1
+        batch = self._finished(stack([p.sheet for p in prompts for _ in range(count)]), 0.0, np.zeros(2))
+        result = self.predict(batch | {"draft": np.tile(np.arange(count, dtype=np.int32), len(prompts))})
+        width, written = batch["history"].shape[1], []
+        for number, prompt in enumerate(prompts):
+            drafts = [self._words(prompt, result, number * count + at, width) for at in range(count)]
+            best = most_agreed(drafts)
+            chances, attention = (
+                result[name][number * count + best, : len(drafts[best])].mean(axis=0)
+                for name in ("chances", "attention")
             )
-            written.append(Written(words, fmean(result["chances"][at, :length]), prompt, attention))
+            parts = attention[:, : len(prompt.history)], attention[:, width:][:, : len(prompt.cells)]
+            written.append(Written(drafts[best], float(chances), prompt, np.hstack(parts)))
         return written
+
+    def _words(self, prompt: Prompt, result: Batch, at: int, history_width: int) -> list[Word]:
+        pairs = zip(result["tokens"][at].tolist(), result["pointers"][at].tolist(), strict=True)
+        return [
+            self.word(prompt, self.notes["outputs"][token], pointer, history_width)
+            for token, pointer in takewhile(lambda pair: pair[0] != END, pairs)
+        ]
 
     @cached_property
     def outputs(self) -> dict[str, int]:

@@ -18,6 +18,7 @@ from rasa_kbmem.memory.words import Word
 from rasa_kbmem.models.hmn import HMN, HMNContextFree, Mem2Seq
 from rasa_kbmem.models.seq2seq import Seq2Seq, Seq2SeqAttention
 from rasa_kbmem.models.typed_decoder import TypedDecoder
+from rasa_kbmem.training.plan import Plan
 
 _FORGET_VALUES = float(os.environ.get("FV", 0.4))
 
@@ -25,6 +26,7 @@ _FORGET_VALUES = float(os.environ.get("FV", 0.4))
 class TypedLearner(GeneratorLearner):
     NETWORK = TypedDecoder
     BAGS = typed.BAGS
+    DRAFTS = int(os.environ.get("K", 12))
     DEFAULTS = Settings(width=96, hops=1, learning_rate=5e-3)
     DROPOUT = float(os.environ.get("DO", 0.2))
     FORGET_WORD = float(os.environ.get("FW", 0.05))
@@ -42,18 +44,25 @@ class TypedLearner(GeneratorLearner):
     def word(self, prompt: Prompt, token: str, pointer: int, history_width: int) -> Word:
         return prompt.cells[pointer - 1] if pointer else Word(token.partition(":")[2])
 
+    def plan(self, batches: int) -> Plan:
+        plan = super().plan(batches)
+        plan.weight_decay = float(os.environ.get("WD", 0))
+        return plan
+
     def damage(self, batch: Batch, random: np.random.Generator) -> None:
         super().damage(batch, random)
         forgets = random.random((len(batch["history"]), 1, 1)) < _FORGET_VALUES
         for name in self.BAGS:
-            batch[name][self._is_value[batch[name]] & forgets] = PADDING
+            is_lost = forgets | (
+                random.random(batch[name].shape, np.float32) < float(os.environ.get("FI", 0))
+            )
+            batch[name][self._is_value[batch[name]] & is_lost] = PADDING
 
     @cached_property
     def constants(self) -> Batch:
         return super().constants | {
             "output_ids": np.array(self.vocabulary.ids(self.outputs), np.int32),
             "is_type": np.array([name.startswith(typed.TYPE) for name in self.outputs], np.float32),
-            "bonus": np.zeros(len(self.outputs), np.float32),
         }
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from dataclasses import asdict, replace
 from functools import cached_property
 from math import prod
 
@@ -17,11 +18,12 @@ from rasa_kbmem.learners.settings import Settings
 from rasa_kbmem.memory.batch import Batch, collate
 from rasa_kbmem.memory.choices import FILTER, ROW, SAY, TABLE, Choice, choices_for, mark_gold
 from rasa_kbmem.memory.example import Encoder, Example, Memory
-from rasa_kbmem.memory.features import NO_ROW, VALUE, state_features
+from rasa_kbmem.memory.features import VALUE, state_features
 from rasa_kbmem.memory.inventory import Use
 from rasa_kbmem.memory.joining import joined_dialogues
+from rasa_kbmem.memory.moments import moments_in, type_of
 from rasa_kbmem.memory.noise import Noise
-from rasa_kbmem.memory.patterns import answers_to_intents, branching_types, moments_in, stand_ins, type_of
+from rasa_kbmem.memory.patterns import Patterns, branching_types
 from rasa_kbmem.memory.settling import settle
 from rasa_kbmem.memory.utterance import Reader
 from rasa_kbmem.memory.vicinity import Vicinity
@@ -53,17 +55,13 @@ class PointerLearner(Learner):
         if self.inventory.vector_width:
             self.notes["vicinity"] = Vicinity.of(dialogues, random).as_json()
         examples = [self.encoder.encode(reader, dialogue) for dialogue in dialogues]
-        self.notes |= {"stand_ins": {}, "answers": {}, "has_few_stories": len(dialogues) <= _FEW_STORIES}
+        self.notes |= {"patterns": {}, "has_few_stories": len(dialogues) <= _FEW_STORIES}
         if self.notes["has_few_stories"]:
             moments = list(moments_in(examples, self.vocabulary.names, self.inventory.actions))
+            self.notes["patterns"] = asdict(Patterns.of(moments, self.inventory.uses))
             examples += [
                 self.encoder.encode(reader, each) for each in joined_dialogues(reader, dialogues, random)
             ]
-            on_rows = {
-                action for action, use in self.inventory.uses.items() if use.acts_on_row or use.list_length
-            }
-            self.notes["stand_ins"] = stand_ins(moments, on_rows)
-            self.notes["answers"] = answers_to_intents(moments, on_rows)
             branching = branching_types(moments)
             values = (name for name in self.vocabulary.names if name.startswith(VALUE))
             self.vocabulary.retire({name for name in values if type_of(name) not in branching})
@@ -78,6 +76,10 @@ class PointerLearner(Learner):
         return Encoder(self.vocabulary, self.inventory.actions)
 
     @cached_property
+    def patterns(self) -> Patterns:
+        return Patterns(**self.notes["patterns"])
+
+    @cached_property
     def vicinity(self) -> Vicinity | None:
         return Vicinity.from_json(self.notes["vicinity"]) if "vicinity" in self.notes else None
 
@@ -90,6 +92,7 @@ class PointerFollower(Follower):
         # The memory to ask: this one, or a view of it in which another row is meant.
         self._view = memory
         self._lacking: Row | None = None
+        self._message, self._action = UserTurn(), ""  # the latest message, and the latest action since
 
     def decide(self, ruled_out: str | None = None) -> dict[str, float]:
         self._view, self._lacking = self._memory, None
@@ -122,6 +125,19 @@ class PointerFollower(Follower):
         )
 
     def _remember(self, step: Step, hidden: bool) -> None:
+        turn = step.turn
+        if isinstance(turn, UserTurn) and not hidden:
+            if (
+                turn.text
+                and self.inventory.has_text
+                and turn.intent in self._learner.patterns.wishless_intents
+            ):
+                # A wish where stories never have one: the classifier has likely erred, so the text decides.
+                if any(mention.is_wish for mention in self.conversation.read(turn).mentions):
+                    turn = replace(turn, intent=None)
+            step, self._message, self._action = replace(step, turn=turn), turn, ""
+        elif isinstance(turn, BotTurn) and not hidden:
+            self._action = turn.action
         self._memory.add(step, hidden)
         self._view = self._memory
 
@@ -136,22 +152,12 @@ class PointerFollower(Follower):
 
     def _chances(self) -> dict[str, float]:
         chances = dict(zip(self.inventory.actions, self._ask()["actions"][0].tolist(), strict=True))
-        turn = self.steps[self.visible[-1]].turn
-        if isinstance(turn, UserTurn) and (answers := self._learner.notes["answers"].get(turn.intent)):
-            # The surer the intent, the less may its wording or the state call for an answer that it never has.
-            doubt = max((1 - turn.confidence) ** 4, 1e-8)
-            chances = _scaled(
-                {a: chance * (1 if a in answers else doubt) for a, chance in chances.items()}, 1.0
-            )
-        # 'Nothing was found' is never said when something was.
-        excused = set() if self.conversation.points_at_row else {NO_ROW}
-        untrue = [action for action, unmet in self._unmet_obstacles().items() if unmet - excused]
-        return chances | dict.fromkeys(untrue, 0.0)
-
-    def _unmet_obstacles(self) -> dict[str, set[str]]:
-        stand_ins = self._learner.notes["stand_ins"]
-        state = state_features(self._view.conversation) if stand_ins else ()
-        return {action: set(obstacles).difference(state) for action, obstacles in stand_ins.items()}
+        if not self._learner.notes["patterns"]:
+            return chances
+        state = state_features(self._view.conversation)
+        return self._learner.patterns.correct(
+            chances, self._message, self._action, state, self.conversation.points_at_row
+        )
 
     def _point(self, choices: Sequence[Choice]) -> list[list[float]]:
         shares = iter(self._ask(choices)["options"].tolist())
@@ -182,17 +188,5 @@ class PointerFollower(Follower):
             self._view.conversation.meant, self._lacking = self._lacking, None
             chances = {other: chance for other, chance in self._chances().items() if other in chances}
         rest = super()._instead_of(action, chances)
-        fitting = {
-            other: rest[other]
-            for other, unmet in self._unmet_obstacles().items()
-            if not unmet and other in rest
-        }
-        use = self.inventory.uses.get(action, Use())
-        if not (use.acts_on_row or use.list_length):
-            return rest
-        return rest | _scaled(fitting, sum(fitting.values()) + chances.get(action, 0.0))
-
-
-def _scaled(chances: dict[str, float], total: float) -> dict[str, float]:
-    now = sum(chances.values())
-    return {action: chance * total / now for action, chance in chances.items()} if now else chances
+        use, state = self.inventory.uses.get(action, Use()), state_features(self._view.conversation)
+        return self._learner.patterns.pass_on(rest, chances.get(action, 0.0), use, state)

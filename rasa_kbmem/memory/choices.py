@@ -51,6 +51,8 @@ def choices_for(conversation: Conversation, action: str, use: Use) -> list[Choic
         choices += _query_choices(conversation)
     for choice in choices:
         choice.features += [f"choose:{choice.kind}", f"choose:{choice.kind}:{choice.column}", f"for:{action}"]
+        if choice.kind in (ROW, TABLE) and conversation.utterance:
+            choice.features += [f"cue:{cue}" for cue in sorted(conversation.utterance.cues)]
     return choices
 
 
@@ -138,12 +140,18 @@ def _value_options(
     if not to_say and column not in inventory.operators:
         cells = [cell for cell in cells if not cell.mention.names_row]
     asked = conversation.query.conditions if conversation.query and conversation.is_query_open else ()
+    # A new number that only this column can hold replaces the one that was queried.
+    claimed = [
+        cell
+        for cell in cells
+        if is_numeric and not cell.queried and _holders(conversation, cell.mention.value) == {column}
+    ]
     options = []
     for age, cell in enumerate(reversed(cells[-_MOST_MENTIONS:])):
         is_double = any(
             other.step == cell.step and _share_words(other, cell) for other in conversation.request
         )
-        in_range = is_numeric and _is_in_range(conversation, column, cell.mention.value)
+        in_range = is_numeric and column in _holders(conversation, cell.mention.value)
         is_named = any(word[:3] == part[:3] for word in cell.mention.nearby for part in column.split("_"))
         relations = [
             f"age:{min(age, 3)}",
@@ -162,7 +170,14 @@ def _value_options(
                 prior = (
                     8.0 * (in_range + is_named / 2 - 1) + (8.0 * bool(kept) - 4) * cell.queried - 0.5 * age
                 )
+                prior += 2.0 * (cell in claimed) - 8.0 * (bool(claimed) and cell.queried)
             features = [*relations, f"operator:{operator}", *kept]
+            features += [
+                f"beside:{word}:{each}"
+                for word in cell.mention.nearby
+                for each in (operator, column)
+                if word.isalpha()
+            ]
             options.append(Option(condition, features, prior, cell))
     for constant in inventory.constants.get(column, ()):
         condition = Condition(column, constant.operator, constant.value)
@@ -188,10 +203,17 @@ def _relation_to(asked: Sequence[Condition], condition: Condition) -> list[str]:
     return ["in latest query"] if is_asked else []
 
 
-def _is_in_range(conversation: Conversation, column: str, value: str) -> bool:
+def _holders(conversation: Conversation, value: str) -> set[str]:
+    """The columns that stories query, and whose range has the number."""
     number = as_number(value) or 0.0
-    columns = (table.columns.get(column) for table in conversation.kb.tables.values())
-    return any(c.lowest <= number <= c.highest for c in columns if isinstance(c, NumberColumn))
+    return {
+        name
+        for table in conversation.kb.tables.values()
+        for name, column in table.columns.items()
+        if isinstance(column, NumberColumn)
+        and name in conversation.inventory.operators
+        and column.lowest <= number <= column.highest
+    }
 
 
 def _is_in_kb(conversation: Conversation, column: str, value: str) -> bool:

@@ -206,7 +206,7 @@ class Conversation:
         self.latest = self._remember(mentions)
         if not mentions:
             return
-        wishes = [m for m in mentions if m.column not in (NUMBER, ORDINAL) and not m.names_row]
+        wishes = [m for m in mentions if m.is_wish]
         self.is_stale |= bool(wishes) and self.query is not None and not self.is_query_open
         names = [mention for mention in mentions if mention.names_row]
         ordinals = [mention for mention in mentions if mention.column == ORDINAL]

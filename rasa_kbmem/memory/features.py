@@ -3,26 +3,28 @@
 from rasa_kbmem.dialogue import EXHAUSTED, FOUND, NONE, BotTurn, UserTurn
 from rasa_kbmem.knowledge.column import Kind
 from rasa_kbmem.knowledge.text import key_of
+from rasa_kbmem.knowledge.values import as_truth
 from rasa_kbmem.memory.conversation import Cell, Conversation
-from rasa_kbmem.memory.utterance import NUMBER, ORDINAL
+from rasa_kbmem.memory.utterance import ORDINAL
 
 # Features with this prefix spell a value. Training drops them at random, so that new values work too.
 VALUE = "value:"
-INTENT = "intent:"
+INTENT, ACTION = "intent:", "action:"
+WISH, LACKS, TRUTH = "says a wish", "lacks:", "row:"
 NO_ROW = "no row"
 # The prefixes of the features that say why a row or value cannot be had.
-OBSTACLES = (NO_ROW, "namesakes", f"status:{NONE}", f"status:{EXHAUSTED}", "lacks:")
+OBSTACLES = (NO_ROW, "namesakes", f"status:{NONE}", f"status:{EXHAUSTED}", LACKS)
 
 
 def turn_features(turn: UserTurn | BotTurn, conversation: Conversation) -> list[str]:
     """What was said, apart from its words. `conversation` has just taken this turn."""
     if isinstance(turn, BotTurn):
-        return ["bot", f"action:{turn.action}"]
+        return ["bot", ACTION + turn.action]
     features = ["user", *([f"{INTENT}{turn.intent}"] if turn.intent else [])]
     for cell in conversation.latest:
         features.append(f"says:{cell.mention.column}")
-        if cell.mention.column not in (NUMBER, ORDINAL) and not cell.mention.names_row:
-            features += ["says a wish", f"{VALUE}{cell.mention.column}={key_of(cell.mention.value)}"]
+        if cell.mention.is_wish:
+            features += [WISH, f"{VALUE}{cell.mention.column}={key_of(cell.mention.value)}"]
     for entity in turn.entities:
         if entity.influences:
             features += [f"says:{entity.type}#{label}" for label in entity.labels]
@@ -61,8 +63,12 @@ def state_features(conversation: Conversation) -> list[str]:
     inventory = conversation.inventory
     columns = inventory.tables.get(row.table, {})
     missing = [c for c in inventory.spoken_columns if c not in row.values and c in columns]
-    features += [f"lacks:{column}" for column in missing]
-    features += [f"row:{c}" for c, kind in columns.items() if kind is Kind.TRUTH and row.has(c, "true")]
+    features += [LACKS + column for column in missing]
+    features += [
+        f"{TRUTH}{column}={as_truth(row.values[column])}"
+        for column, kind in columns.items()
+        if kind is Kind.TRUTH and column in row.values
+    ]
     if len(inventory.tables) > 1:
         features.append(f"row of:{row.table}")
     return features

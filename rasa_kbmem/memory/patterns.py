@@ -1,50 +1,107 @@
 """What a few stories show more surely by counting than by training."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import permutations
 
-from rasa_kbmem.memory.example import NO_TARGET, Example
-from rasa_kbmem.memory.features import INTENT, OBSTACLES, VALUE
+from rasa_kbmem.dialogue import UserTurn
+from rasa_kbmem.memory.features import ACTION, INTENT, LACKS, NO_ROW, OBSTACLES, TRUTH
+from rasa_kbmem.memory.inventory import Use
+from rasa_kbmem.memory.moments import Moment
+
+Chances = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Moment:
-    """A point at which a story's bot acts."""
+class Patterns:
+    # The replies for when a row or value cannot be had, each with the obstacles that it always meets.
+    stand_ins: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # Replies that state a yes-or-no column: for each, the state in which it is false, and the true reply.
+    opposites: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # Where every message has an intent: the actions that may come at each stage of answering it,
+    answers: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # the stages at which a row may be spoken of, and the intents that never come with a wish.
+    row_stages: Sequence[str] = ()
+    wishless_intents: Sequence[str] = ()
 
-    action: str
-    # The latest turn: its action, its intent, or else its typed words.
-    cue: Hashable
-    # All that is near, with and without the wording, and with no value.
-    context: Hashable
-    outline: Hashable
-    state: frozenset[str]
-    # The value features of the latest turn, and the latest of each type in the dialogue.
-    new_values: dict[str, str]
-    values: dict[str, str]
+    @classmethod
+    def of(cls, moments: Sequence[Moment], uses: Mapping[str, Use]) -> "Patterns":
+        on_rows = {action: use for action, use in uses.items() if use.acts_on_row or use.list_length}
+        always: dict[str, frozenset[str]] = {}
+        cues: dict[str, set[Hashable]] = defaultdict(set)
+        for moment in moments:
+            always[moment.action] = always.get(moment.action, moment.state) & moment.state
+            cues[moment.action].add(moment.cue)
+        row_cues = {cue for action in on_rows for cue in cues[action]}
+        stand_ins = {
+            action: obstacles
+            for action, state in always.items()
+            if cues[action] & row_cues and (obstacles := sorted(n for n in state if n.startswith(OBSTACLES)))
+        }
+        opposites = {
+            one: [name, other]
+            for one, other in permutations([a for a in always if a in on_rows and a not in stand_ins], 2)
+            for name in sorted(always[other])
+            if name.startswith(TRUTH)
+            and cues[one] & cues[other]
+            and _negated(name) in always[one]
+            and name.removeprefix(TRUTH).partition("=")[0] not in on_rows[one].row_columns
+            and on_rows[one].row_columns == on_rows[other].row_columns
+        }
+        if not all(isinstance(moment.cue, str) for moment in moments):
+            return cls(stand_ins, opposites)
+        answers: dict[str, set[str]] = defaultdict(set)
+        wishful: dict[str, bool] = defaultdict(bool)
+        for moment in (moment for moment in moments if str(moment.message).startswith(INTENT)):
+            intent, use = str(moment.message).removeprefix(INTENT), on_rows.get(moment.action)
+            stage = _stage(
+                intent, "" if moment.cue == moment.message else str(moment.cue).removeprefix(ACTION)
+            )
+            spare = (action for action, met in stand_ins.items() if use and _can_stand_in(met, use))
+            answers[stage].update([moment.action], spare)
+            wishful[intent] |= moment.says_a_wish
+        return cls(
+            stand_ins,
+            opposites,
+            {stage: sorted(actions) for stage, actions in answers.items()},
+            [stage for stage, actions in answers.items() if actions & on_rows.keys()],
+            [intent for intent, has_wish in wishful.items() if not has_wish],
+        )
 
+    def correct(
+        self, chances: Chances, message: UserTurn, action: str, state: Collection[str], points_at_row: bool
+    ) -> Chances:
+        """`action` is the latest since `message`, if there has been one."""
+        stage = _stage(message.intent, action)
+        if answers := self.answers.get(stage):
+            # The surer the intent, the less may its wording or the state call for an answer it never has.
+            doubt = max((1 - message.confidence) ** 4, 1e-8)
+            chances = _scaled(
+                {a: chance * (1 if a in answers else doubt) for a, chance in chances.items()}, 1
+            )
+        chances = dict(chances)
+        for reply, (when_false, other) in self.opposites.items():
+            if when_false in state:
+                chances[other], chances[reply] = chances[other] + chances[reply], 0.0
+        # 'Nothing was found' is never said when something was.
+        excused = set() if points_at_row or stage in self.row_stages else {NO_ROW}
+        untrue = [reply for reply, met in self.stand_ins.items() if set(met).difference(state, excused)]
+        chances |= dict.fromkeys(untrue, 0.0)
+        return (
+            _scaled(chances, 1)
+            if answers and sum(chances[a] for a in answers) > 0.5 * sum(chances.values())
+            else chances
+        )
 
-def moments_in(examples: Sequence[Example], names: Sequence[str], actions: Sequence[str]) -> Iterator[Moment]:
-    for example in examples:
-        values: dict[str, str] = {}
-        cues: list[Hashable] = []
-        outlines: list[Hashable] = []
-        for step, (turn_ids, state_ids) in enumerate(zip(example.turns, example.states, strict=True)):
-            turn, state = ([names[each] for each in ids] for ids in (turn_ids, state_ids))
-            new_values = {type_of(name): name for name in turn if name.startswith(VALUE)}
-            values = values | new_values
-            outlines.append(_without_values(turn))
-            label = next((name for name in turn if name.startswith((INTENT, "action:"))), None)
-            cues.append(label or example.tokens[step].tobytes())
-            outline = outlines[step], outlines[step - 1] if step else None, _without_values(state)
-            context = outline, cues[step], cues[example.user_steps[step]]
-            if example.targets[step] != NO_TARGET:
-                action = actions[example.targets[step]]
-                yield Moment(action, cues[step], context, outline, outline[2], new_values, values)
-
-
-def type_of(value_feature: str) -> str:
-    return value_feature.removeprefix(VALUE).removeprefix("given:").partition("=")[0]
+    def pass_on(self, chances: Chances, chance: float, use: Use, state: Collection[str]) -> Chances:
+        """Give the `chance` of an action that cannot be carried out to the replies that stories have for that."""
+        fitting = {
+            action: chances[action]
+            for action, met in self.stand_ins.items()
+            if action in chances and set(met) <= set(state) and _can_stand_in(met, use)
+        }
+        return chances | _scaled(fitting, sum(fitting.values()) + chance)
 
 
 def branching_types(moments: Sequence[Moment]) -> set[str]:
@@ -61,30 +118,21 @@ def branching_types(moments: Sequence[Moment]) -> set[str]:
     }
 
 
-def stand_ins(moments: Sequence[Moment], row_actions: Collection[str]) -> dict[str, list[str]]:
-    """The replies for when a row or value cannot be had, each with the obstacles that it always meets."""
-    row_cues = {moment.cue for moment in moments if moment.action in row_actions}
-    answering = {moment.action for moment in moments if moment.cue in row_cues}
-    obstacles: dict[str, frozenset[str]] = {}
-    for moment in (moment for moment in moments if moment.action in answering):
-        met = frozenset(name for name in moment.state if name.startswith(OBSTACLES))
-        obstacles[moment.action] = obstacles.get(moment.action, met) & met
-    return {action: sorted(met) for action, met in obstacles.items() if met}
+def _can_stand_in(obstacles: Sequence[str], use: Use) -> bool:
+    """The reply for a missing value replaces only an action that would say that value."""
+    lacking = {name.removeprefix(LACKS) for name in obstacles if name.startswith(LACKS)}
+    return bool(use.acts_on_row or use.list_length) and not (lacking and lacking.isdisjoint(use.row_columns))
 
 
-def answers_to_intents(moments: Sequence[Moment], row_actions: Collection[str]) -> dict[str, list[str]]:
-    """For each intent, the actions that may answer it. Empty if some message has no intent."""
-    if not all(isinstance(moment.cue, str) for moment in moments):
-        return {}
-    answers: dict[str, set[str]] = defaultdict(set)
-    spare = stand_ins(moments, row_actions)
-    for moment in moments:
-        if (cue := str(moment.cue)).startswith(INTENT):
-            answers[cue.removeprefix(INTENT)].update(
-                [moment.action], spare if moment.action in row_actions else ()
-            )
-    return {intent: sorted(actions) for intent, actions in answers.items()}
+def _stage(intent: str | None, latest_action: str) -> str:
+    return f"{intent} {latest_action}"
 
 
-def _without_values(features: Sequence[str]) -> frozenset[str]:
-    return frozenset(name for name in features if not name.startswith(VALUE))
+def _negated(feature: str) -> str:
+    name, _, value = feature.rpartition("=")
+    return f"{name}={'false' if value == 'true' else 'true'}"
+
+
+def _scaled(chances: Chances, total: float) -> Chances:
+    now = sum(chances.values())
+    return {action: chance * total / now for action, chance in chances.items()} if now else chances

@@ -80,8 +80,16 @@ class Script:
         names = {word.name for word in words if word.columns}
         labels = ((row, self.conversation.reader.name_of(row)[1]) for row in (self.rows if names else ()))
         named = [row for row, label in labels if name_of(label) in names]
+        for word in (word for word in words if word.columns and not named):
+            tables = self.conversation.kb.tables.values()
+            named = [
+                row
+                for t in tables
+                if t.label in word.columns
+                for row in t.rows_with(t.label, word.spelling, 2)
+            ]
         action = self._actions.get(outline_of(words), TEXT_RESPONSE)
-        return BotTurn(action, row=named[0].id if len(named) == 1 else None)
+        return BotTurn(action, table=named[0].table, row=named[0].id) if len(named) == 1 else BotTurn(action)
 
 
 def words_of(

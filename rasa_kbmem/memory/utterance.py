@@ -32,6 +32,10 @@ class Mention:
     # For a number: the words around it.
     nearby: tuple[str, ...] = ()
 
+    @property
+    def is_wish(self) -> bool:
+        return self.column not in (NUMBER, ORDINAL) and not self.names_row
+
 
 @dataclass(frozen=True, eq=False)
 class Utterance:

@@ -1,16 +1,19 @@
-"""What the generators share: learning from the story's own words, and writing greedily."""
+"""What the generators share: learning from the story's own words, and writing drafts."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
 
 import tensorflow as tf
 
-from rasa_kbmem.models.layers import cross_entropy, masking
+from rasa_kbmem.models.layers import cross_entropy, masking, take_or_zero
 from rasa_kbmem.models.network import Network, Tensors
 
 # The outputs that come before the words. The first stands for any word that is not an output.
 OTHER, END = 0, 1
 MOST_WORDS = 60
+import os
+
+_TEMPERATURE = float(os.environ.get("TE", 0.7))
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,8 @@ class Decoder(Network):
             thoughts, after = self.advance(w, memory, list(state), tokens[:, -1:], pointers[:, -1:])
             # No reply is empty, and a word such as 'listen' can only start one.
             allowed = tf.where(tf.shape(tokens)[1] < 2, batch["may_start"], batch["may_follow"])
-            token, pointer = self.choose(w, memory, thoughts, thoughts["logits"] + masking(allowed > 0))
+            logits = thoughts["logits"] + masking(allowed > 0) + self._chance(batch, tf.shape(tokens)[1])
+            token, pointer = self.choose(w, memory, thoughts, logits)
             chance = tf.reduce_max(tf.nn.softmax(thoughts["logits"]), axis=2)
             news = (token, pointer, chance, thoughts["attention"])
             return [
@@ -87,6 +91,12 @@ class Decoder(Network):
         written = tf.while_loop(is_writing, write, start, shapes)
         names = ("tokens", "pointers", "chances", "attention")
         return {name: each[:, 1:] for name, each in zip(names, written, strict=False)}
+
+    def _chance(self, batch: Tensors, position: tf.Tensor) -> tf.Tensor:
+        """Gumbel noise, [B, 1, outputs]. A draft's is always the same, and draft 0 has none."""
+        shape = [tf.reduce_max(batch["draft"]), self.outputs]
+        uniform = tf.random.stateless_uniform(shape, [position, 0], 1e-6, 1 - 1e-6)
+        return -_TEMPERATURE * take_or_zero(tf.math.log(-tf.math.log(uniform)), batch["draft"])[:, None]
 
 
 def sequence_loss(logits: tf.Tensor, targets: tf.Tensor, is_real: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:

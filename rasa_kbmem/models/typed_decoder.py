@@ -124,7 +124,7 @@ class TypedDecoder(Decoder):
         self, w: Tensors, memory: Tensors, thoughts: Tensors, logits: tf.Tensor
     ) -> tuple[tf.Tensor, tf.Tensor]:
         has_cell = tf.reduce_max(tf.one_hot(memory["cell_types"], self.outputs), axis=1, keepdims=True)
-        token = likeliest(logits + masking(has_cell >= memory["is_type"]) + memory["bonus"])
+        token = likeliest(logits + masking(has_cell >= memory["is_type"]))
         chances = tf.nn.softmax(self._point(w, memory, thoughts, token))
         # The likeliest value, and then the likeliest of its cells.
         pointer = likeliest(

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -25,7 +26,7 @@ Line = tuple[int, list[str]]
 def read_delimited(path: Path) -> list[Table]:
     with open_text(path) as file:
         sample = [line for line in islice(file, _SAMPLE_LINES) if not line.lower().startswith("sep=")]
-    separator = max(_SEPARATORS, key=lambda mark: _fit(sample, mark))
+    separator = max(_SEPARATORS, key=lambda mark: (_fit(sample, mark, True), _fit(sample, mark, False)))
     header_line, header = _find_header(path, list(islice(_lines(path, separator), _SAMPLE_LINES)))
 
     def body() -> Iterator[Line]:
@@ -43,14 +44,14 @@ def read_delimited(path: Path) -> list[Table]:
     return [Table(path.stem, [header[at] for at in named], rows())]
 
 
-def _fit(sample: list[str], separator: str) -> tuple[int, int]:
-    """How many lines this separator cuts into the same number of cells, and that number."""
-    try:
-        widths = Counter(len(cells) for cells in csv.reader(sample, delimiter=separator) if len(cells) > 1)
-    except csv.Error:
-        return 0, 0
-    width, lines = max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
-    return (lines, width) if 2 * widths.total() >= sum(bool(line.strip()) for line in sample) else (0, width)
+def _fit(sample: list[str], separator: str, strict: bool) -> tuple[int, int]:
+    """How many rows this separator cuts into the same number of cells, and that number."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(filter(None, csv.reader(sample, delimiter=separator, strict=strict)))
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+    width, count = max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
+    return (count, width) if 2 * widths.total() >= len(rows) else (0, 0)
 
 
 def _lines(path: Path, separator: str) -> Iterator[Line]:

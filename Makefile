@@ -1,0 +1,25 @@
+export RASA_TELEMETRY_ENABLED := false
+export TF_CPP_MIN_LOG_LEVEL := 2
+export SQLALCHEMY_SILENCE_UBER_WARNING := 1
+export PYTHONWARNINGS := ignore
+BIN := $(CURDIR)/.venv/bin
+
+.PHONY: chat test lint setup
+
+chat: setup
+	cd example_bot && "$(BIN)/rasa" train --quiet && "$(BIN)/rasa" shell --quiet -i 127.0.0.1
+
+test: setup
+	"$(BIN)/pytest"
+
+lint: setup
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	sh .ci/make-venv
+	touch $@

@@ -1,0 +1,93 @@
+"""For an action server: answers the policy's queries from any of rasa_sdk's knowledge bases."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from rasa_sdk import Action, Tracker
+from rasa_sdk.events import SlotSet
+from rasa_sdk.executor import CollectingDispatcher
+from rasa_sdk.knowledge_base.storage import KnowledgeBase
+from rasa_sdk.utils import call_potential_coroutine
+
+from rasa_kbmem.dialogue import FOUND, NONE, QUERY_ACTION
+from rasa_kbmem.errors import KBMemError, suggest
+from rasa_kbmem.knowledge.limits import MAX_FETCHED_ROWS
+from rasa_kbmem.knowledge.query import Query, Results
+from rasa_kbmem.knowledge.sources.json_file import table_of_records
+from rasa_kbmem.knowledge.table import ID
+from rasa_kbmem.knowledge.text import column_name
+from rasa_kbmem.knowledge.values import as_number, as_text, as_truth
+from rasa_kbmem.story_format import QUERY, RESULTS, STATUS, TABLE
+
+
+class ActionKBQuery(Action, ABC):
+    """Subclass it, and pass your knowledge base to `__init__`."""
+
+    @abstractmethod
+    def __init__(self, knowledge_base: KnowledgeBase, object_type: str | None = None) -> None:
+        """`object_type` is the one asked when the stories set no kbmem_table. By default, the first."""
+        self.knowledge_base = knowledge_base
+        self._object_type = object_type
+
+    def name(self) -> str:
+        return QUERY_ACTION
+
+    async def run(
+        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: dict[str, Any]
+    ) -> list[dict[str, Any]]:
+        results = await self.search(Query.parse(tracker.get_slot(QUERY) or {}, tracker.slots.get(TABLE)))
+        status = [SlotSet(STATUS, FOUND if results.count else NONE)] if STATUS in tracker.slots else []
+        return [SlotSet(RESULTS, results.as_mapping()), *status]
+
+    async def search(self, query: Query) -> Results:
+        """The count, and the best rows at each end of each numeric column."""
+        kb, kind = self.knowledge_base, await self._type_named(query.table)
+        attributes = {
+            column_name(name): name
+            for name in await call_potential_coroutine(kb.get_attributes_of_object(kind))
+        }
+        # A knowledge base compares exactly. Numbers, truth values and comparisons are left to the table.
+        filters = [
+            {"name": attributes[c.column], "value": c.value}
+            for c in query.conditions
+            if c.operator == "eq"
+            and c.column in attributes
+            and as_number(c.value) is None
+            and not as_truth(c.value)
+        ]
+        objects = await self._fetch(kind, filters)
+        if len(objects) > MAX_FETCHED_ROWS:
+            raise KBMemError(
+                f"More than {MAX_FETCHED_ROWS:,} objects of '{kind}' fit {filters}, the most that are ranked."
+            )
+        if filters and not objects:  # it may spell a value in another way
+            everything = await self._fetch(kind, [])
+            objects = everything if len(everything) <= MAX_FETCHED_ROWS else []
+        if not objects:
+            return Results((), 0)
+        key = await call_potential_coroutine(kb.get_key_attribute_of_object(kind))
+        # In the order of their keys, since a knowledge base may shuffle them.
+        records = [{**each, ID: each[key]} if key in each else each for each in objects]
+        records.sort(key=lambda each: (as_number(as_text(each.get(ID))) or 0, as_text(each.get(ID, each))))
+        table = table_of_records(kind, records)
+        found = table.search(query.conditions)
+        return Results(
+            tuple(dict(row.values) for row_id in found.rows if (row := table.row(str(row_id)))), found.count
+        )
+
+    async def _fetch(self, kind: str, filters: list[dict[str, str]]) -> list[dict[str, Any]]:
+        return await call_potential_coroutine(
+            self.knowledge_base.get_objects(kind, filters, MAX_FETCHED_ROWS + 1)
+        )
+
+    async def _type_named(self, table: str | None) -> str:
+        if self._object_type and table in (None, column_name(self._object_type)):
+            return self._object_type
+        kinds = {
+            column_name(kind): kind
+            for kind in await call_potential_coroutine(self.knowledge_base.get_object_types())
+        }
+        name = table or next(iter(kinds), "")
+        if name not in kinds:
+            raise KBMemError(f"The knowledge base has no object type '{name}'. {suggest(name, kinds)}")
+        return kinds[name]

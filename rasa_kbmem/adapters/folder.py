@@ -1,0 +1,47 @@
+"""Reads a Rasa project's own files, without training it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from rasa.shared.core.domain import Domain
+from rasa.shared.exceptions import RasaException
+
+from rasa_kbmem.errors import KBMemError
+from rasa_kbmem.yaml_files import read_yaml
+
+POLICIES = ("KBMemPolicy", "HMNPolicy")
+FEATURIZER = "KBEntityFeaturizer"
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    config = read_yaml(path)
+    lists = (
+        [config.get(key) or [] for key in ("pipeline", "policies")] if isinstance(config, dict) else [None]
+    )
+    if not all(
+        isinstance(each, list) and all(isinstance(c, dict) and "name" in c for c in each) for each in lists
+    ):
+        raise KBMemError(
+            f"{path} needs `pipeline:` and `policies:`, each a list of components with a `name:`."
+        )
+    return config
+
+
+def class_of(component: Mapping[str, Any]) -> str:
+    return str(component["name"]).rpartition(".")[2]
+
+
+def components(config: Mapping[str, Any], *classes: str) -> list[dict[str, Any]]:
+    listed = [*(config.get("pipeline") or ()), *(config.get("policies") or ())]
+    return [component for component in listed if class_of(component) in classes]
+
+
+def read_domain(project: Path, given: Path | None = None) -> Domain:
+    path = given or next(
+        (p for p in (project / "domain.yml", project / "domain") if p.exists()), project / "domain.yml"
+    )
+    try:
+        return Domain.load(str(path))
+    except RasaException as error:
+        raise KBMemError(f"{path}: {error}") from None

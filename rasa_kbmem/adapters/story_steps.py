@@ -1,0 +1,42 @@
+"""Writes a story's events as YAML steps again."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from rasa.shared.core.events import ActionExecuted, ActiveLoop, SlotSet, UserUttered
+
+from rasa_kbmem.adapters.stories import Story
+
+Entities = list[dict[str, Any]]
+_LABELS = ("entity", "value", "role", "group")
+
+
+def steps_of(story: Story, entities_in: Callable[[str, Entities], Entities]) -> list[dict[str, Any]]:
+    """`entities_in` is given each message's text and entities, and returns the entities to write."""
+    steps: list[dict[str, Any]] = []
+    for event in story.events:
+        if isinstance(event, UserUttered):
+            steps.append(_user_step(event, entities_in(event.text or "", event.entities)))
+        elif isinstance(event, ActionExecuted):
+            steps.append({"action": event.action_name} if event.action_name else {"bot": event.action_text})
+        elif isinstance(event, SlotSet):
+            steps.append({"slot_was_set": [{event.key: event.value}]})
+        elif isinstance(event, ActiveLoop):
+            steps.append({"active_loop": event.name})
+    return [*steps, {"checkpoint": "cut off"}] if story.open_ended else steps
+
+
+def _user_step(event: UserUttered, entities: Entities) -> dict[str, Any]:
+    step: dict[str, Any] = (
+        {"intent": event.full_retrieval_intent_name or event.intent_name} if event.intent_name else {}
+    )
+    if not event.text:
+        labelled = [{key: entity[key] for key in _LABELS if key in entity} for entity in entities]
+        return step | ({"entities": labelled} if labelled else {})
+    text = event.text
+    for entity in sorted(entities, key=lambda entity: -entity["start"]):
+        labels = json.dumps({key: entity[key] for key in _LABELS if key in entity}, ensure_ascii=False)
+        start, end = entity["start"], entity["end"]
+        text = f"{text[:start]}[{text[start:end]}]{labels}{text[end:]}"
+    return step | {"user": text}

@@ -1,0 +1,90 @@
+"""Reads a project, and reports what would go wrong in it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from rasa_kbmem.adapters.folder import FEATURIZER, POLICIES, class_of, components, read_config, read_domain
+from rasa_kbmem.adapters.knowledge import location_of
+from rasa_kbmem.adapters.lessons import Lessons
+from rasa_kbmem.adapters.options import PolicyOptions, parse_options
+from rasa_kbmem.adapters.project import slot_problems
+from rasa_kbmem.adapters.stories import read_blocks
+from rasa_kbmem.adapters.ted_options import TED_ONLY
+from rasa_kbmem.checking.risks import contradictions, everyday_words, missing_branches
+from rasa_kbmem.errors import KBMemError
+from rasa_kbmem.knowledge.live import open_source
+from rasa_kbmem.knowledge.matcher import Lexicon
+from rasa_kbmem.learners.families import learner_for
+from rasa_kbmem.memory.survey import take_inventory
+from rasa_kbmem.memory.utterance import Reader
+from rasa_kbmem.yaml_files import collector_paused
+
+ERROR, WARNING = "error", "warning"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """An error stops training or gives wrong replies. A warning may do so in some conversations."""
+
+    level: str
+    text: str
+
+
+def check_project(project: Path) -> list[Finding]:
+    findings: list[Finding] = []
+    try:
+        with collector_paused():
+            findings.extend(_findings(project))
+    except KBMemError as error:
+        findings.append(Finding(ERROR, str(error)))
+    return sorted(findings, key=lambda finding: finding.level)
+
+
+def _findings(project: Path) -> Iterator[Finding]:
+    config = read_config(project / "config.yml")
+    policy = next(iter(components(config, *POLICIES)), None)
+    if policy is None:
+        raise KBMemError("config.yml has no policy of this plugin. Add `- name: rasa_kbmem.KBMemPolicy`.")
+    generates = class_of(policy) == "HMNPolicy"
+    options = parse_options(PolicyOptions, class_of(policy), policy, {"name", *TED_ONLY})
+    learner_for(options.settings(generates))
+    options = replace(options, dialogues=options.dialogues and str(project / options.dialogues))
+    kb = open_source(location_of(options, str(project))).current()
+    domain = read_domain(project)
+    blocks = read_blocks(project / "data", domain, may_be_empty=True)
+    lessons = Lessons.gather(options, blocks, domain, domain.responses, kb)
+    if problems := list(lessons.problems(generates)):
+        yield from (Finding(ERROR, text) for text in problems)
+        return
+    inventory = take_inventory(
+        lessons.dialogues, kb, lessons.wordings, Lexicon(config.get("language") or "en")
+    )
+    yield from (Finding(ERROR, text) for text in slot_problems(inventory, kb, domain, generates))
+    yield from _config_findings(config, options, bool(inventory.uses) or generates)
+    reader = Reader(kb, inventory)
+    risks = everyday_words(reader)
+    if not generates:  # people's own replies differ as a matter of course
+        risks = [
+            *contradictions(reader, lessons.dialogues),
+            *missing_branches(reader, lessons.dialogues),
+            *risks,
+        ]
+    yield from (Finding(WARNING, text) for text in risks)
+
+
+def _config_findings(
+    config: Mapping[str, Any], options: PolicyOptions, fills_values: bool
+) -> Iterator[Finding]:
+    if fills_values and len(components(config, "TEDPolicy", *POLICIES)) > 1:
+        yield Finding(
+            ERROR,
+            "config.yml has a second policy that learns from text, so values cannot be filled in. Keep one.",
+        )
+    for featurizer in components(config, FEATURIZER):
+        if featurizer.get("knowledge_base") != options.knowledge_base:
+            yield Finding(
+                WARNING,
+                f"config.yml gives {FEATURIZER} and the policy different values of `knowledge_base:`. Give both the same.",
+            )

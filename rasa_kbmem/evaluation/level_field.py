@@ -1,0 +1,120 @@
+"""Gives every policy in a comparison the same stories, entities and request slots."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from rasa_kbmem.adapters.folder import FEATURIZER, POLICIES, components, read_domain
+from rasa_kbmem.adapters.knowledge import location_of
+from rasa_kbmem.adapters.options import KnowledgeOptions
+from rasa_kbmem.adapters.stories import Story, read_blocks, stories_in
+from rasa_kbmem.adapters.story_steps import steps_of
+from rasa_kbmem.authoring.layout import StoryStep, stories_text
+from rasa_kbmem.errors import KBMemError
+from rasa_kbmem.knowledge.live import open_source
+from rasa_kbmem.knowledge.matcher import Lexicon, Matcher
+from rasa_kbmem.story_format import QUERY
+from rasa_kbmem.yaml_files import read_yaml, yaml_files_in, yaml_text
+
+_SEEDED = ("TEDPolicy", "UnexpecTEDIntentPolicy", "DIETClassifier", "ResponseSelector", *POLICIES)
+
+
+class LevelField:
+    def __init__(self, configs: Sequence[Mapping[str, Any]], domain_path: Path | None, data: Path) -> None:
+        domain = read_domain(Path(), domain_path)
+        own = [component for config in configs for component in components(config, *POLICIES, FEATURIZER)]
+        folders = dict.fromkeys(Path(c["dialogues"]) for c in own if c.get("dialogues"))
+        blocks = [b for path in (data, *folders) for b in read_blocks(path, domain, may_be_empty=True)]
+        self._knowledge = next(
+            (
+                {k: c[k] for k in ("knowledge_base", "tables") if k in c}
+                for c in own
+                if c.get("knowledge_base")
+            ),
+            {},
+        )
+        kb = open_source(location_of(KnowledgeOptions(**self._knowledge))).current()
+        self._matcher = Matcher(kb, Lexicon(configs[0].get("language") or "en"))
+        self._types: dict[str, None] = {}
+        self._stories = [self._annotated(number, story) for number, story in enumerate(stories_in(blocks), 1)]
+        if not self._stories:
+            raise KBMemError(f"{data} has no stories to train on. Give --data the folder that has them.")
+        self._domain = domain.as_dict()
+        asked = {c for _, steps, _ in self._stories for query in _queries(steps) for c in query}
+        filled = {m.get("entity") for slot in domain.slots for m in slot.mappings}
+        self._request_slots = sum(
+            s.influence_conversation and any("entity" in m for m in s.mappings) for s in domain.slots
+        )
+        slots = {
+            f"requested_{column}": {"type": "text", "mappings": [{"type": "from_entity", "entity": column}]}
+            for column in self._types
+            if column in asked and column not in filled
+        }
+        self._request_slots += len(slots)
+        entities = [*self._domain.get("entities", ()), *(t for t in self._types if t not in domain.entities)]
+        self._domain = {**self._domain, "entities": entities, "slots": self._domain.get("slots", {}) | slots}
+        contents = (read_yaml(path) for path in yaml_files_in(data))
+        self._others = [
+            {k: v for k, v in each.items() if k != "stories"} for each in contents if isinstance(each, dict)
+        ]
+
+    @property
+    def size(self) -> int:
+        return len(self._stories)
+
+    def project(
+        self, config: Mapping[str, Any], size: int, seed: int, folder: Path
+    ) -> tuple[dict[str, str], dict[str, int]]:
+        """The files of one run, which will lie in `folder`, and what they hold, in counts."""
+        sample = random.Random(seed).sample(self._stories, self.size)[:size]
+        config = {
+            **config,
+            **{key: [dict(c) for c in config[key]] for key in ("pipeline", "policies") if config.get(key)},
+        }
+        for component in components(config, *_SEEDED):
+            component["random_seed"] = seed
+        if self._knowledge and config.get("pipeline") and not components(config, FEATURIZER):
+            config["pipeline"].insert(1, {"name": f"rasa_kbmem.{FEATURIZER}", **self._knowledge})
+        stories = [(name, steps) for name, steps, _ in sample]
+        files = {"data/stories.yml": stories_text(stories)}
+        # A policy may read stories from its own folder only if no other policy needs them.
+        for policy in (policy for policy in components(config, *POLICIES) if policy.pop("dialogues", None)):
+            if size > 1 and len(components(config, *POLICIES, "RulePolicy")) == len(config["policies"]):
+                policy["dialogues"] = str(folder / "dialogues")
+                files = {
+                    "data/stories.yml": stories_text(stories[:1]),
+                    "dialogues/stories.yml": stories_text(stories[1:]),
+                }
+        files |= {
+            f"data/other_{n}.yml": yaml_text(each)
+            for n, each in enumerate(self._others)
+            if set(each) - {"version"}
+        }
+        files |= {"config.yml": yaml_text(config), "domain.yml": yaml_text(self._domain)}
+        counts = {"training_stories": len(sample), "training_entities": sum(count for *_, count in sample)}
+        return files, counts | {"request_slots": self._request_slots}
+
+    def _annotated(self, number: int, story: Story) -> tuple[str, list[StoryStep], int]:
+        count = 0
+
+        def entities_in(text: str, marked: list[dict[str, Any]]) -> list[dict[str, Any]]:
+            nonlocal count
+            _, spans, matches = self._matcher.match(text)
+            for first, stop, (reading, *_), _ in matches:
+                start, end = spans[first][0], spans[stop - 1][1]
+                if not any(start < other.get("end", 0) and other.get("start", 0) < end for other in marked):
+                    marked = [
+                        *marked,
+                        {"entity": reading.column, "value": reading.value, "start": start, "end": end},
+                    ]
+                    self._types[reading.column] = None
+            count += len(marked)
+            return marked
+
+        steps = steps_of(story, entities_in)
+        return f"{number} {story.name}", steps, count
+
+
+def _queries(steps: Sequence[StoryStep]) -> Iterator[Mapping[str, Any]]:
+    return (slot[QUERY] for step in steps for slot in step.get("slot_was_set", ()) if slot.get(QUERY))

@@ -1,0 +1,45 @@
+"""A small bot that sells lamps."""
+
+from tests.bots import small_bot, story
+
+KB = """
+    name,colour,price,code
+    Aurora,red,30,A-100
+    Borealis,red,20,B-200
+    Corvus,red,45,C-300
+    Draco,blue,15,D-400
+    Eridanus,blue,60,E-500
+    Fornax,green,25,F-600
+    Gemini,green,10,
+    """
+RESPONSES = {
+    "utter_offer": "Try {kb_name} for {kb_price}.",
+    "utter_code": "The code is {kb_code}.",
+    "utter_none": "Nothing.",
+    "utter_no_more": "No more.",
+    "utter_sold": "Sold: {kb_name}.",
+}
+
+
+def search(colour, *offers, action="utter_kb_query"):
+    turns = [f"a {colour} lamp", {"kbmem_query": {"colour": colour}}, action]
+    for number, name in enumerate(offers):
+        turns += [*(["another one"] if number else []), {"kb_name": name}, "utter_offer"]
+    return turns
+
+
+# The cheapest is offered first.
+STORIES = [
+    story(*search("red", "Borealis", "Aurora", "Corvus"), "what is its code", "utter_code"),
+    story(*search("blue", "Draco", "Eridanus"), "another one", "utter_no_more"),
+    story(
+        *search("green", "Gemini", "Fornax"), "what is its code", "utter_code", "i will buy it", "utter_sold"
+    ),
+    story(*search("red", "Borealis"), "i will buy it", "utter_sold", *search("blue", "Draco")),
+    story(*search("purple"), "utter_none"),
+    story("what is the code of Corvus", {"kb_name": "Corvus"}, "utter_code"),
+]
+
+
+def shop(folder, **options):
+    return small_bot(folder, **{"stories": STORIES, "responses": RESPONSES, "kb": KB, **options})
