@@ -43,3 +43,11 @@ STORIES = [
 
 def shop(folder, **options):
     return small_bot(folder, **{"stories": STORIES, "responses": RESPONSES, "kb": KB, **options})
+
+
+def create_lamps(postgres):
+    postgres.execute("DROP TABLE IF EXISTS lamps")
+    postgres.execute("CREATE TABLE lamps (name text PRIMARY KEY, colour text, price integer, code text)")
+    header, *rows = (line.split(",") for line in KB.split())
+    records = [dict(zip(header, row, strict=True)) for row in rows]
+    postgres.execute("INSERT INTO lamps VALUES (:name, :colour, :price, :code)", records)

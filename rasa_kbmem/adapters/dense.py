@@ -5,6 +5,7 @@ conversation at each prediction. So the policy runs these components itself, onc
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
@@ -40,7 +41,7 @@ class DenseFeatures:
             GraphNode.from_schema_node(
                 name, replace(node, eager=True, needs=_rewired(node.needs)), storage, context
             )
-            for name, node in GraphSchema.from_dict(pipeline).nodes.items()
+            for name, node in GraphSchema.from_dict(deepcopy(pipeline)).nodes.items()
         ]
         self._vectors: LRUCache[str, np.ndarray | None] = LRUCache(2_000)
 

@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from tarfile import TarError
 from typing import Any
 
+from rasa.engine.storage.local_model_storage import LocalModelStorage
+from rasa.model import get_latest_model
 from rasa.shared.core.domain import Domain
 from rasa.shared.exceptions import RasaException
 
@@ -35,6 +38,16 @@ def class_of(component: Mapping[str, Any]) -> str:
 def components(config: Mapping[str, Any], *classes: str) -> list[dict[str, Any]]:
     listed = [*(config.get("pipeline") or ()), *(config.get("policies") or ())]
     return [component for component in listed if class_of(component) in classes]
+
+
+def actions_of_newest_model(project: Path) -> list[str] | None:
+    archive = get_latest_model(str(project / "models")) if (project / "models").is_dir() else None
+    try:
+        return (
+            LocalModelStorage.metadata_from_archive(archive).domain.action_names_or_texts if archive else None
+        )
+    except (RasaException, TarError, EOFError, ValueError):
+        return None
 
 
 def read_domain(project: Path, given: Path | None = None) -> Domain:

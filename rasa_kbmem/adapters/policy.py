@@ -27,7 +27,6 @@ from rasa_kbmem.adapters.rivals import Rivals, check_rivals
 from rasa_kbmem.adapters.ted_options import TED_ONLY
 from rasa_kbmem.adapters.transcript import RECORD, Transcript
 from rasa_kbmem.dialogue import FALLBACK, LISTEN, UserTurn
-from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.knowledge.live import open_source
 from rasa_kbmem.learners import storage
 from rasa_kbmem.learners.families import learner_for
@@ -79,7 +78,7 @@ class KBMemPolicy(Policy):
             self.options = parse_options(PolicyOptions, type(self).__name__, config, TED_ONLY)
             self._settings = self.options.settings(self.GENERATES)
             self._family = learner_for(self._settings)
-        self._earlier: tuple[Learner, dict[str, Any]] | None = None
+        self._earlier: Learner | None = None
         self._rivals: Rivals | None = None
         self.learner: Learner
         self.following: Following
@@ -97,7 +96,7 @@ class KBMemPolicy(Policy):
         with clear_errors(), model_storage.read_from(resource) as folder:
             learner, stored = storage.load(folder)
             if execution_context.is_finetuning:
-                policy._earlier = learner, stored
+                policy._earlier = learner
                 return policy
             source = reopen_knowledge(policy.options, folder)
         dense = DenseFeatures(stored["dense_pipeline"], model_storage, execution_context)
@@ -116,13 +115,11 @@ class KBMemPolicy(Policy):
             inventory = lessons.inventory(language_of(self._context), self.GENERATES)
             if inventory.uses or self.GENERATES:
                 check_rivals(self._context, KBMemPolicy)
-            learner = self._learner(inventory, domain)
+            learner = self._learner(inventory)
             logger.info("Learning from %d dialogues.", len(lessons.dialogues))
             learner.fit(lessons.dialogues, kb, training_devices(self.options.use_gpu))
         with self._model_storage.write_to(self._resource) as folder:
-            storage.save(
-                learner, folder, {"dense_pipeline": pipeline, "actions": domain.action_names_or_texts}
-            )
+            storage.save(learner, folder, {"dense_pipeline": pipeline})
             store_knowledge(self.options, kb, folder)
         fingerprint.remember_story_files(
             block.source_name for block in story_graph.story_steps if block.source_name
@@ -174,15 +171,10 @@ class KBMemPolicy(Policy):
             ]
         return pipeline
 
-    def _learner(self, inventory: Inventory, domain: Domain) -> Learner:
+    def _learner(self, inventory: Inventory) -> Learner:
         if self._earlier is None:
             return self._family(self._settings, inventory)
-        earlier, stored = self._earlier
-        if new := [action for action in domain.action_names_or_texts if action not in stored["actions"]]:
-            raise KBMemError(
-                f"A model cannot be finetuned with new actions, and the domain has gained: {', '.join(new)}. "
-                "Train without --finetune."
-            )
+        earlier = self._earlier
         actions = list(dict.fromkeys([*earlier.inventory.actions, *inventory.actions]))
         settings = replace(self._settings, learning_rate=earlier.settings.learning_rate / 2)
         inventory = replace(inventory, actions=actions, vector_width=earlier.inventory.vector_width)

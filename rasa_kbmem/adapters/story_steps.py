@@ -32,7 +32,10 @@ def _user_step(event: UserUttered, entities: Entities) -> dict[str, Any]:
         {"intent": event.full_retrieval_intent_name or event.intent_name} if event.intent_name else {}
     )
     if not event.text:
-        labelled = [{key: entity[key] for key in _LABELS if key in entity} for entity in entities]
+        labelled = [
+            {e["entity"]: e.get("value"), **{key: e[key] for key in _LABELS[2:] if key in e}}
+            for e in entities
+        ]
         return step | ({"entities": labelled} if labelled else {})
     text = event.text
     for entity in sorted(entities, key=lambda entity: -entity["start"]):

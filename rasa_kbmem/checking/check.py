@@ -5,7 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from rasa_kbmem.adapters.folder import FEATURIZER, POLICIES, class_of, components, read_config, read_domain
+from rasa_kbmem.adapters.folder import (
+    FEATURIZER,
+    POLICIES,
+    actions_of_newest_model,
+    class_of,
+    components,
+    read_config,
+    read_domain,
+)
 from rasa_kbmem.adapters.knowledge import location_of
 from rasa_kbmem.adapters.lessons import Lessons
 from rasa_kbmem.adapters.options import PolicyOptions, parse_options
@@ -63,6 +71,12 @@ def _findings(project: Path) -> Iterator[Finding]:
     )
     yield from (Finding(ERROR, text) for text in slot_problems(inventory, kb, domain, generates))
     yield from _config_findings(config, options, bool(inventory.uses) or generates)
+    trained = actions_of_newest_model(project) or domain.action_names_or_texts
+    if new := [action for action in domain.action_names_or_texts if action not in trained]:
+        yield Finding(
+            WARNING,
+            f"The newest model lacks {', '.join(new)}, so it cannot be finetuned. Train without --finetune.",
+        )
     reader = Reader(kb, inventory)
     risks = everyday_words(reader)
     if not generates:  # people's own replies differ as a matter of course

@@ -35,6 +35,7 @@ def evaluate(model: Path, stories: Path, out: Path, results_file: Path | None = 
                 "story": story.story.name,
                 "expected": r.expected,
                 "predicted": r.predicted,
+                "predicted_query": r.predicted_query,
             }
         )
         for story in played

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from tqdm import tqdm
 
@@ -39,7 +40,7 @@ class Outcome:
     confidence: float
     policy: str
     seconds: float
-    is_query: bool = False
+    predicted_query: dict[str, Any] | None = None
     entities: Entities | None = None
     # The candidates' ids, best first, and the place of the right one, counted from 1.
     ranking: Sequence[str] = ()
@@ -120,7 +121,7 @@ def _outcome(player: Player, question: Question, may_explain: bool) -> Outcome:
         answer.chances[predicted.action],
         answer.policy,
         answer.seconds,
-        expected.query is not None,
+        predicted.query and predicted.query.as_mapping(),
     )
     if follower and not outcome.is_listening:
         outcome.entities = entities_of(follower, _spoken(predicted, judge), _spoken(expected, judge))

@@ -186,7 +186,7 @@ class Follower(ABC):
         """For an action that only rules have: the latest wishes, and the row meant or else the first."""
         conversation = self.conversation
         wishes = {column: mention.value for column, mention in conversation.wishes().items()}
-        is_row_open = conversation.meant or conversation.shown or conversation.namesakes
+        is_row_open = conversation.meant or conversation.has_shown or conversation.namesakes
         rows = [conversation.meant] if conversation.meant else [] if is_row_open else conversation.fresh
         if use.list_length:
             rows = conversation.fresh

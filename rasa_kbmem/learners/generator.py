@@ -141,7 +141,7 @@ class GeneratorLearner(ReadingLearner, ABC):
             follower.written = written
 
     def write(self, scripts: Sequence[Script]) -> list[Written]:
-        prompts, count = list(map(self.ask, scripts)), self.DRAFTS if self.notes.get("is_varied", True) else 1
+        prompts, count = list(map(self.ask, scripts)), self.DRAFTS if self.notes["is_varied"] else 1
         batch = self._finished(stack([p.sheet for p in prompts for _ in range(count)]), 0.0, np.zeros(2))
         result = self.predict(batch | {"draft": np.tile(np.arange(count, dtype=np.int32), len(prompts))})
         width, written = batch["history"].shape[1], []

@@ -1,6 +1,5 @@
 """The generators: which memory each reads, and which network it trains."""
 
-import os
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -20,16 +19,16 @@ from rasa_kbmem.models.seq2seq import Seq2Seq, Seq2SeqAttention
 from rasa_kbmem.models.typed_decoder import TypedDecoder
 from rasa_kbmem.training.plan import Plan
 
-_FORGET_VALUES = float(os.environ.get("FV", 0.4))
+_FORGET_VALUES = 0.4
 
 
 class TypedLearner(GeneratorLearner):
     NETWORK = TypedDecoder
     BAGS = typed.BAGS
-    DRAFTS = int(os.environ.get("K", 12))
+    DRAFTS = 24
     DEFAULTS = Settings(width=96, hops=1, learning_rate=5e-3)
-    DROPOUT = float(os.environ.get("DO", 0.2))
-    FORGET_WORD = float(os.environ.get("FW", 0.05))
+    DROPOUT = 0.2
+    FORGET_WORD = 0.05
 
     def prompt(self, script: Script, evidence: Evidence, fits: Sequence[Fit]) -> Prompt:
         return Prompt(*typed.typed_sheet(script, evidence, fits, self.vocabulary, self.outputs))
@@ -44,19 +43,13 @@ class TypedLearner(GeneratorLearner):
     def word(self, prompt: Prompt, token: str, pointer: int, history_width: int) -> Word:
         return prompt.cells[pointer - 1] if pointer else Word(token.partition(":")[2])
 
-    def plan(self, batches: int) -> Plan:
-        plan = super().plan(batches)
-        plan.weight_decay = float(os.environ.get("WD", 0))
-        return plan
-
     def damage(self, batch: Batch, random: np.random.Generator) -> None:
         super().damage(batch, random)
         forgets = random.random((len(batch["history"]), 1, 1)) < _FORGET_VALUES
         for name in self.BAGS:
-            is_lost = forgets | (
-                random.random(batch[name].shape, np.float32) < float(os.environ.get("FI", 0))
+                random.random(batch[name].shape, np.float32) < 0
             )
-            batch[name][self._is_value[batch[name]] & is_lost] = PADDING
+            batch[name][self._is_value[batch[name]] & forgets] = PADDING
 
     @cached_property
     def constants(self) -> Batch:

@@ -1,7 +1,7 @@
 """memN2N and KB-memN2N: they choose among filled-in replies."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -19,6 +19,7 @@ from rasa_kbmem.memory.candidates import (
     from_dialogue,
     from_knowledge_base,
     key_of_turn,
+    shape_of,
 )
 from rasa_kbmem.memory.inventory import Use
 from rasa_kbmem.memory.lines import BAGS, Page, page_of
@@ -40,6 +41,7 @@ class MemN2NLearner(ReadingLearner):
     HAS_MATCH_TYPES = True
     DEFAULTS = Settings(width=30, hops=3, learning_rate=1e-3)
     _candidates: tuple[Reader, Candidates]
+    shapes: set[Hashable]
 
     def network(self) -> MemN2N:
         return self.NETWORK(
@@ -52,6 +54,7 @@ class MemN2NLearner(ReadingLearner):
     def candidates(self, reader: Reader) -> Candidates:
         if not hasattr(self, "_candidates") or self._candidates[0] is not reader:
             said = [turn_from_slots(action, slots) for action, slots in self.notes["said"]]
+            self.shapes = set(map(shape_of, said))
             empty = Candidates(self.inventory, self.splitter(reader), self.vocabulary, self.IS_TYPED)
             self._candidates = reader, empty.extended([START, *said, *from_knowledge_base(reader, said)])
         return self._candidates[1]
@@ -91,7 +94,7 @@ class CandidateFollower(ReadingFollower):
     def __init__(self, learner: MemN2NLearner, script: Script, source: Source) -> None:
         super().__init__(script, source)
         self._learner = learner
-        self._ranking: tuple[Candidates, np.ndarray] | None = None
+        self._ranking: list[tuple[BotTurn, float]] | None = None
 
     def chance_of(self, turn: BotTurn) -> float:
         turn = candidate_in(self.script, turn)
@@ -118,7 +121,7 @@ class CandidateFollower(ReadingFollower):
     def _ask(self, *more: BotTurn) -> tuple[Candidates, Page, Batch]:
         learner = self._learner
         candidates = learner.candidates(self.conversation.reader).extended(
-            [*from_dialogue(self.conversation), *more]
+            [*from_dialogue(self.conversation, learner.shapes), *more]
         )
         page = page_of(self.script, learner.vocabulary, candidates.values, learner.IS_TYPED)
         return candidates, page, learner.predict(as_bags(stack([page.sheet]), BAGS) | candidates.arrays())
@@ -126,9 +129,12 @@ class CandidateFollower(ReadingFollower):
     def _best(self) -> list[tuple[BotTurn, float]]:
         if self._ranking is None:
             candidates, _, outputs = self._ask()
-            self._ranking = candidates, np.exp(outputs["log_chances"][0])
-        candidates, chances = self._ranking
-        return [(candidates.turns[at], chances.item(at)) for at in np.argsort(-chances)[:_MOST_TRIED]]
+            scores = outputs["log_chances"][0]
+            best = np.argpartition(-scores, min(_MOST_TRIED, len(scores)) - 1)[:_MOST_TRIED]
+            self._ranking = [
+                (candidates.turns[at], math.exp(scores[at])) for at in best[np.argsort(-scores[best])]
+            ]
+        return self._ranking
 
     def _chances(self) -> dict[str, float]:
         if must_listen(self.script):

@@ -1,6 +1,6 @@
 """The list of filled-in replies among which the published selection models choose."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from itertools import product
 from math import prod
@@ -84,16 +84,18 @@ def key_of_turn(turn: BotTurn) -> Hashable:
     return turn.action, turn.table, asked, frozenset((c, identity(value)) for c, value in turn.values.items())
 
 
+def shape_of(turn: BotTurn) -> tuple[str, str | None, tuple[tuple[str, str], ...]]:
+    """A query without its values."""
+    tests = sorted((c.column, c.operator) for c in (turn.query or Query()).conditions)
+    return turn.action, turn.table, tuple(tests)
+
+
 def from_knowledge_base(reader: Reader, said: Sequence[BotTurn]) -> Iterator[BotTurn]:
     """Each response with each row, and each query of the stories with each of its columns' values."""
     tables = [table for table in reader.kb.tables.values() if table.size <= MOST_ROWS]
     rows = {table.name: list(map(table.row_at, range(table.size))) for table in tables}
     yield from _about(reader.inventory, [row for each in rows.values() for row in each])
-    shapes = (
-        (turn.action, turn.query.table, tuple(sorted((c.column, c.operator) for c in turn.query.conditions)))
-        for turn in said
-        if turn.query and not turn.values
-    )
+    shapes = (shape_of(turn) for turn in said if turn.query and not turn.values)
     for action, table, tests in dict.fromkeys(shapes):
         own = rows.get(reader.kb.table_name(table), [])
         choices = [dict.fromkeys(row.values[c] for row in own if c in row.values) for c, _ in tests]
@@ -102,7 +104,8 @@ def from_knowledge_base(reader: Reader, said: Sequence[BotTurn]) -> Iterator[Bot
             yield BotTurn(action, table=table, query=Query(conditions, table))
 
 
-def from_dialogue(conversation: Conversation) -> Iterator[BotTurn]:
+def from_dialogue(conversation: Conversation, shapes: Collection[Hashable]) -> Iterator[BotTurn]:
+    """A query is on offer only if a story has one of its shape, since no other was ever ruled out."""
     inventory = conversation.inventory
     wishes = {column: mention.value for column, mention in conversation.wishes().items()}
     yield from _about(inventory, conversation.rows_at_hand, wishes)
@@ -110,7 +113,8 @@ def from_dialogue(conversation: Conversation) -> Iterator[BotTurn]:
         if all(column in wishes for column in use.said_columns) and not use.row_columns:
             said = {column: wishes[column] for column in use.said_columns}
             for table in (inventory.tables if len(inventory.tables) > 1 else [None]) if use.queries else ():
-                yield BotTurn(action, said, table, query=conversation.plain_query(table))
+                turn = BotTurn(action, said, table, query=conversation.plain_query(table))
+                yield from [turn] if shape_of(turn) in shapes else []
             yield from [] if use.queries else [BotTurn(action, said)]
 
 

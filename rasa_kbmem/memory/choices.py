@@ -105,6 +105,7 @@ def _row_choice(conversation: Conversation, use: Use) -> Choice:
             prior={MEANT: 9.0 if conversation.points_at_row else 2.0, NEXT: 1.0}.get(selection.family, 0.0),
         )
         for selection in selections(conversation, use.row_columns)
+        if use.offers_rows or selection.family != NEXT
     ]
     return Choice(ROW, "", options)
 

@@ -1,18 +1,18 @@
 """Chooses among drafts of a reply. The likeliest wording is often the emptiest, so agreement decides."""
 
-import os
 from collections.abc import Sequence, Set
+from itertools import pairwise
 
 from rasa_kbmem.memory.words import Word
 
-_WEIGHT_OF_WORDING = float(os.environ.get("WW", 1.0))
+_WEIGHT_OF_WORDING = 0.3
 
 
 def most_agreed(drafts: Sequence[Sequence[Word]]) -> int:
     """The draft that shares the most with the others: in its values, and in its pairs of words."""
     values = [{word.name for word in words if word.columns} for words in drafts]
     names = [["", *(word.name for word in words), ""] for words in drafts]
-    pairs = [{*each, *zip(each, each[1:], strict=False)} for each in names]
+    pairs = [{*each, *pairwise(each)} for each in names]
 
     def agreement(at: int) -> float:
         on_values = sum(_overlap(values[at], other) for other in values if other)

@@ -15,9 +15,9 @@ class Constants:
         self._said: Counter[tuple[str, Condition]] = Counter()
         self._words: Counter[str] = Counter()
         # The user's words before each query that has the condition.
-        self._cases: dict[Condition, list[set[str]]] = defaultdict(list)
+        self._cases: dict[Condition, list[frozenset[str]]] = defaultdict(list)
 
-    def note_query(self, untyped: Collection[Condition], words: set[str]) -> None:
+    def note_query(self, untyped: Collection[Condition], words: frozenset[str]) -> None:
         self._words.update(words)
         for condition in untyped:
             self._cases[condition].append(words)
@@ -36,7 +36,7 @@ class Constants:
                 constants[condition.column].append(Constant(condition.operator, condition.value, cues))
         return dict(constants)
 
-    def _cues(self, cases: list[set[str]]) -> list[str]:
+    def _cues(self, cases: list[frozenset[str]]) -> list[str]:
         counts = Counter(word for words in cases for word in words)
         cues = {word for word, count in counts.items() if count >= _LEAST_PRECISION * self._words[word]}
         # A condition that every query has needs no word to call for it.

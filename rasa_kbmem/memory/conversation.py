@@ -39,10 +39,11 @@ class Conversation:
         self.cells: list[Cell] = []
         self.request: list[Cell] = []  # the cells since the last request was closed
         self.latest: list[Cell] = []  # those of the latest message
-        self.cues: set[str] = set()  # of the messages since the latest query or closer
+        self.cues: frozenset[str] = frozenset()  # of the messages since the latest query or closer
         self.query: Query | None = None
         self.is_query_open = False
         self.shown: list[Row] = []  # from the latest results, in the order shown
+        self.has_shown = False  # even if those rows have since been deleted
         self.listed: list[Row] = []  # the latest list
         self.meant: Row | None = None
         self.previous: Row | None = None
@@ -201,7 +202,9 @@ class Conversation:
 
     def _hear(self, turn: UserTurn) -> None:
         self.utterance = self.read(turn)
-        self.cues = self.cues | self.utterance.cues
+        # A new intent is a new subject, so what the words before it called for has lapsed.
+        is_same_subject = not turn.intent or f"/{turn.intent}" in self.cues or self.query is None
+        self.cues = self.utterance.cues | (self.cues if is_same_subject else frozenset())
         mentions = self.utterance.mentions
         self.latest = self._remember(mentions)
         if not mentions:
@@ -251,15 +254,15 @@ class Conversation:
             self._mean(rows[0] if rows else None)
         if use.acts_on_row and not use.said_columns:
             # Those words and numbers were about a row, and are no part of the request.
-            self.cues = set()
+            self.cues = frozenset()
             spent = [cell for cell in self.latest if cell.mention.column == NUMBER and not cell.queried]
             self.request = [cell for cell in self.request if cell not in spent]
         if self.is_query_open and turn.action in self.inventory.closers:
-            self.request, self.is_query_open, self.cues = [], False, set()
+            self.request, self.is_query_open, self.cues = [], False, frozenset()
 
     def _ask(self, turn: BotTurn, results: Results | None) -> None:
         self.query = turn.query or self.plain_query(turn.table)
-        self.is_query_open, self.cues = True, set()
+        self.is_query_open, self.cues = True, frozenset()
         for cell in self.request:
             cell.queried = True
         self._table = self.kb.table_name(self.query.table)
@@ -282,10 +285,10 @@ class Conversation:
     def _reset_results(self, found: Results | None) -> None:
         self._found, self._rows, self._status = found, None, None
         self.shown, self.listed, self._list_places = [], [], ()
-        self.is_stale = False
+        self.is_stale = self.has_shown = False
 
     def _show(self, rows: Sequence[Row]) -> None:
-        self.shown = list(dict.fromkeys([*self.shown, *rows]))
+        self.shown, self.has_shown = list(dict.fromkeys([*self.shown, *rows])), True
         if self._found and len(self._found.rows) < self._found.count:
             self._rows = None
 

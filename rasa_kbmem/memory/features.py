@@ -58,7 +58,7 @@ def state_features(conversation: Conversation) -> list[str]:
         features.append(f"status:{status}")
     row = conversation.meant
     if row is None:
-        features.append("namesakes" if conversation.namesakes else NO_ROW)
+        features += [NO_ROW, "namesakes"] if conversation.namesakes else [NO_ROW]
         return features
     inventory = conversation.inventory
     columns = inventory.tables.get(row.table, {})

@@ -20,6 +20,8 @@ class Use:
     row_columns: Sequence[str] = ()
     said_columns: Sequence[str] = ()
     list_length: int = 0
+    # Whether it may bring up a row that has not been shown.
+    offers_rows: bool = True
 
     @classmethod
     def by_default(cls, action: str, wording: Wording) -> "Use":

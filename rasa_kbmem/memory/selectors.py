@@ -37,7 +37,7 @@ def selections(conversation: Conversation, needed: Sequence[str]) -> Iterator[Se
     results, shown = conversation.results, conversation.listed or conversation.shown
     fresh = [row for row in conversation.fresh if all(column in row.values for column in needed)]
     mentions = [cell.mention for cell in conversation.latest]
-    is_pointed_at = conversation.shown or any(
+    is_pointed_at = conversation.has_shown or any(
         c.mention.names_row and not c.queried for c in conversation.latest
     )
     only_result = results if len(results) == 1 and not is_pointed_at else []

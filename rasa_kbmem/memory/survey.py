@@ -82,6 +82,7 @@ class _Survey:
         # For each (action, column), how often the value was a row's, and how often the user's.
         self._from_row: Counter[tuple[str, str]] = Counter()
         self._from_user: Counter[tuple[str, str]] = Counter()
+        self._offering: set[str] = set()
         self._constants = Constants()
         self._closers = Closers()
 
@@ -111,6 +112,7 @@ class _Survey:
             said = [c for c in use.row_columns if self._from_user[action, c] > self._from_row[action, c]]
             of_row = [column for column in use.row_columns if column not in said]
             on_row = bool(of_row) or action in self._on_rows
+            use = replace(use, offers_rows=action in self._offering or bool(use.list_length))
             uses[action] = (
                 replace(use, acts_on_row=on_row, row_columns=of_row, said_columns=said) if said else use
             )
@@ -161,6 +163,8 @@ class _Survey:
             row = next(iter(conversation.rows_in(turn, use)), None)
         else:
             row = next(conversation.rows_with(anchors, turn.table), None) if anchors else conversation.meant
+        if row is None or (row != conversation.meant and row in conversation.fresh):
+            self._offering.add(turn.action)
         for column in columns:
             value = given.get(column)
             if value is None:

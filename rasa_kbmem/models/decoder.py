@@ -11,9 +11,6 @@ from rasa_kbmem.models.network import Network, Tensors
 # The outputs that come before the words. The first stands for any word that is not an output.
 OTHER, END = 0, 1
 MOST_WORDS = 60
-import os
-
-_TEMPERATURE = float(os.environ.get("TE", 0.7))
 
 
 @dataclass(frozen=True)
@@ -73,8 +70,9 @@ class Decoder(Network):
             thoughts, after = self.advance(w, memory, list(state), tokens[:, -1:], pointers[:, -1:])
             # No reply is empty, and a word such as 'listen' can only start one.
             allowed = tf.where(tf.shape(tokens)[1] < 2, batch["may_start"], batch["may_follow"])
-            logits = thoughts["logits"] + masking(allowed > 0) + self._chance(batch, tf.shape(tokens)[1])
-            token, pointer = self.choose(w, memory, thoughts, logits)
+            position = tf.shape(tokens)[1]
+            logits = thoughts["logits"] + masking(allowed > 0) + gumbel(batch, [position, 0], self.outputs)
+            token, pointer = self.choose(w, memory, {**thoughts, "position": position}, logits)
             chance = tf.reduce_max(tf.nn.softmax(thoughts["logits"]), axis=2)
             news = (token, pointer, chance, thoughts["attention"])
             return [
@@ -92,11 +90,11 @@ class Decoder(Network):
         names = ("tokens", "pointers", "chances", "attention")
         return {name: each[:, 1:] for name, each in zip(names, written, strict=False)}
 
-    def _chance(self, batch: Tensors, position: tf.Tensor) -> tf.Tensor:
-        """Gumbel noise, [B, 1, outputs]. A draft's is always the same, and draft 0 has none."""
-        shape = [tf.reduce_max(batch["draft"]), self.outputs]
-        uniform = tf.random.stateless_uniform(shape, [position, 0], 1e-6, 1 - 1e-6)
-        return -_TEMPERATURE * take_or_zero(tf.math.log(-tf.math.log(uniform)), batch["draft"])[:, None]
+
+def gumbel(batch: Tensors, seed: list[tf.Tensor], count: tf.Tensor) -> tf.Tensor:
+    """Noise that turns a choice into a draw: [B, 1, count]. A draft's is always the same; draft 0 has none."""
+    uniform = tf.random.stateless_uniform([count, tf.reduce_max(batch["draft"])], seed, 1e-6, 1 - 1e-6)
+    return -take_or_zero(tf.transpose(tf.math.log(-tf.math.log(uniform))), batch["draft"])[:, None]
 
 
 def sequence_loss(logits: tf.Tensor, targets: tf.Tensor, is_real: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:

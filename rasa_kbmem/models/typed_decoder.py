@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import tensorflow as tf
 
-from rasa_kbmem.models.decoder import Decoder, likeliest
+from rasa_kbmem.models.decoder import Decoder, gumbel, likeliest
 from rasa_kbmem.models.layers import (
     attend,
     bag_rows,
@@ -23,6 +23,7 @@ from rasa_kbmem.models.recurrent import both_ways, lstm, lstm_weights
 
 # How a cell can stand to the values that the reply has said so far.
 _RELATIONS = 5
+_POINTER_TEMPERATURE = 0.8
 
 
 @dataclass(frozen=True)
@@ -125,11 +126,11 @@ class TypedDecoder(Decoder):
     ) -> tuple[tf.Tensor, tf.Tensor]:
         has_cell = tf.reduce_max(tf.one_hot(memory["cell_types"], self.outputs), axis=1, keepdims=True)
         token = likeliest(logits + masking(has_cell >= memory["is_type"]))
-        chances = tf.nn.softmax(self._point(w, memory, thoughts, token))
+        scores = self._point(w, memory, thoughts, token)
+        noise = _POINTER_TEMPERATURE * gumbel(memory, [thoughts["position"], 1], tf.shape(scores)[2])
+        chances = tf.nn.softmax(scores + noise)
         # The likeliest value, and then the likeliest of its cells.
-        pointer = likeliest(
-            tf.cast(chances > 0, tf.float32) * (chances @ memory["same_value"]) + 1e-3 * chances
-        )
+        pointer = likeliest(tf.sign(chances) * (chances @ memory["same_value"]) + 1e-3 * chances)
         return token, tf.where(tf.gather(memory["is_type"], token) > 0, pointer + 1, 0)
 
     def _point(self, w: Tensors, memory: Tensors, thoughts: Tensors, tokens: tf.Tensor) -> tf.Tensor:

@@ -104,8 +104,6 @@ class Trainer:
             loss, count, gradient = (self._strategy.reduce("SUM", value, axis=None) for value in each)
         count = tf.maximum(count, 1.0)
         rate, first_power, second_power = tf.unstack(rates)
-        if self.plan.weight_decay:
-            self._flat.assign(flat * (1 - rate * self.plan.weight_decay))
         tf.raw_ops.ResourceApplyAdam(
             var=self._flat.handle,
             m=self._moments[0].handle,

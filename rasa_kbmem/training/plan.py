@@ -18,7 +18,6 @@ class Plan:
     learning_rate: float
     steady: int = 0
     gradient_limit: float = 1.0
-    weight_decay: float = 0.0
 
     def rate_at(self, update: int) -> float:
         done = max(0, update - self.steady) / max(1, self.updates - self.steady)

@@ -1,0 +1,126 @@
+"""The default model's accuracy, through convert, rasa train and evaluate."""
+
+import asyncio
+import random
+import re
+from statistics import fmean
+
+from benchmarks import harness
+from benchmarks.harness import (
+    WORK,
+    accuracy,
+    convert,
+    files,
+    oov_file,
+    plain_and_oov,
+    precisions,
+    report,
+    variant,
+)
+from rasa_kbmem.knowledge.sources.facts import read_fact_records
+from rasa_kbmem_converters.babi import read_babi
+from rasa_kbmem_converters.corpus import SILENCE, Answer, Said
+
+
+def babi():
+    yield ["Task", "Test", "OOV test"]
+    for task in range(1, 6):
+        yield [task, *plain_and_oov(harness.babi(task))]
+    for seed in (1, 2):
+        yield [f"5, seed {seed}", *plain_and_oov(variant(harness.babi(5), f"seed{seed}", random_seed=seed))]
+    sets = files("permuted-babi/*trn.txt"), files("permuted-babi/*tst*.txt"), files("babi/*kb-all.txt")
+    yield ["5, permuted", *plain_and_oov(convert("permuted", "babi", *sets))]
+    yield [6, accuracy(report(harness.babi(6))), ""]
+
+
+def live():
+    """Task 5's test users against Agent.handle_text, with the bot's own history and live queries."""
+    from rasa.core.agent import Agent
+
+    project = harness.babi(5)
+    harness.trained(project)
+    agent = Agent.load(str(max((project / "models").glob("*.tar.gz"))))
+
+    async def is_word_for_word(transcript):
+        said, expected = [], []
+        for line in transcript.lines:
+            if isinstance(line, Said) and line.text.lower() != SILENCE:
+                replies = await agent.handle_text(line.text, sender_id=transcript.name)
+                said += [reply["text"] for reply in replies if reply.get("text")]
+            elif isinstance(line, Answer) and not line.is_call:
+                expected.append(line.text)
+        return said == expected
+
+    transcripts = read_babi(files("babi/*task5*tst.txt")[0])
+    yield ["Dialogues", "Word for word"]
+    yield [len(transcripts), sum(asyncio.run(is_word_for_word(each)) for each in transcripts)]
+
+
+def few():
+    yield ["Training dialogues", "OOV dialogues right, five samples", "Mean"]
+    dialogues = files("babi/*task5*trn.txt")[0].read_text().strip().split("\n\n")
+    for size in (20, 50):
+        scores = []
+        for seed in range(1, 6):
+            sample = WORK / f"sample-{size}-{seed}.txt"
+            sample.write_text("\n\n".join(random.Random(100 + seed).sample(dialogues, size)))
+            project = convert(
+                sample.stem, "babi", [sample], files("babi/*task5*OOV.txt"), files("babi/*kb-all.txt")
+            )
+            scores.append(100 * report(project, oov_file(project))["dialogue_accuracy"])
+        yield [size, ", ".join(f"{score:.1f}" for score in scores), f"{fmean(scores):.1f}"]
+
+
+def disturb(text, alternatives, chance):
+    """Hesitations, restarts and corrections, each in about half of the messages that can have one."""
+    words = text.split()
+    values = [at for at, word in enumerate(words) if word in alternatives]
+    if values and chance.random() < 0.5:
+        at = chance.choice(values)
+        wrong = chance.choice([value for value in alternatives[words[at]] if value != words[at]])
+        repair = chance.choice(["no sorry", "oh no", "I mean", "sorry, no,", "uhm no wait", "or rather"])
+        again = words[at - 1 : at] if chance.random() < 0.5 else []
+        words[at:at] = [f"{wrong},", repair, *again]
+    if len(words) > 3 and chance.random() < 0.5:
+        words[:0] = [*words[: chance.randint(1, 3)], chance.choice(["uhm yeah", "hm", "sorry", "..."])]
+    if chance.random() < 0.5:
+        words.insert(chance.randint(0, len(words)), chance.choice(["uhm", "er", "well", "you know", "like"]))
+    return " ".join(words)
+
+
+def disturbed():
+    kb = files("babi/*kb-all.txt")
+    records = read_fact_records(kb[0]).values()
+    columns = [
+        sorted({record[column] for record in records})
+        for column in ("cuisine", "location", "number", "price")
+    ]
+    alternatives, chance = {value: values for values in columns for value in values}, random.Random(0)
+    clean = files("babi/*task1*tst.txt")[0].read_text()
+    test = WORK / "disturbed.txt"
+    test.write_text(
+        re.sub(r"(?m)^(\d+) ([^<\t]+)\t", lambda m: f"{m[1]} {disturb(m[2], alternatives, chance)}\t", clean)
+    )
+    yield ["Trained on", "Disturbed test"]
+    yield [
+        "clean task 1",
+        accuracy(report(convert("disturbed", "babi", files("babi/*task1*trn.txt"), [test], kb))),
+    ]
+
+
+def dstc6():
+    kb, first = files("dstc6/extendedkb*.txt"), files("dstc6/tst1/*.json")
+    added = harness.dstc6_part("tst3", WORK / "tst3-added", slice(100))
+    rest = harness.dstc6_part("tst3", WORK / "tst3-rest", slice(100, None))
+    yield ["Precision at 1", *(f"Task {task}" for task in range(1, 6))]
+    for name, train, test in (
+        ("tst1-tst2", first, files("dstc6/tst2/*.json")),
+        ("tst1-tst3", first, files("dstc6/tst3/*.json")),
+        ("tst1-and-500-tst3", [*first, *added], rest),
+    ):
+        yield [name, *precisions(report(convert(name, "dstc6", train, test, kb)))]
+
+
+if __name__ == "__main__":
+    WORK.mkdir(parents=True, exist_ok=True)
+    harness.run_parts(__doc__, [babi, live, few, disturbed, dstc6])
