@@ -19,6 +19,8 @@ from rasa_kbmem.knowledge.text import column_name
 from rasa_kbmem.knowledge.values import as_number, as_text, as_truth
 from rasa_kbmem.story_format import QUERY, RESULTS, STATUS, TABLE
 
+_FEW_OBJECTS = 1_000
+
 
 class ActionKBQuery(Action, ABC):
     """Subclass it, and pass your knowledge base to `__init__`."""
@@ -55,14 +57,14 @@ class ActionKBQuery(Action, ABC):
             and as_number(c.value) is None
             and not as_truth(c.value)
         ]
-        objects = await self._fetch(kind, filters)
+        # Few objects are all fetched, so that any spelling of a value fits, as it does in a file.
+        objects = await self._fetch(kind, [], _FEW_OBJECTS)
+        if len(objects) > _FEW_OBJECTS:
+            objects = await self._fetch(kind, filters, MAX_FETCHED_ROWS)
         if len(objects) > MAX_FETCHED_ROWS:
             raise KBMemError(
                 f"More than {MAX_FETCHED_ROWS:,} objects of '{kind}' fit {filters}, the most that are ranked."
             )
-        if filters and not objects:  # it may spell a value in another way
-            everything = await self._fetch(kind, [])
-            objects = everything if len(everything) <= MAX_FETCHED_ROWS else []
         if not objects:
             return Results((), 0)
         key = await call_potential_coroutine(kb.get_key_attribute_of_object(kind))
@@ -75,10 +77,8 @@ class ActionKBQuery(Action, ABC):
             tuple(dict(row.values) for row_id in found.rows if (row := table.row(str(row_id)))), found.count
         )
 
-    async def _fetch(self, kind: str, filters: list[dict[str, str]]) -> list[dict[str, Any]]:
-        return await call_potential_coroutine(
-            self.knowledge_base.get_objects(kind, filters, MAX_FETCHED_ROWS + 1)
-        )
+    async def _fetch(self, kind: str, filters: list[dict[str, str]], most: int) -> list[dict[str, Any]]:
+        return await call_potential_coroutine(self.knowledge_base.get_objects(kind, filters, most + 1))
 
     async def _type_named(self, table: str | None) -> str:
         if self._object_type and table in (None, column_name(self._object_type)):

@@ -96,7 +96,7 @@ def _init(given: Namespace) -> None:
 
 def _check(given: Namespace) -> int:
     """Report what would go wrong in a project, and how to fix it."""
-    _quiet_rasa()
+    quiet_rasa()
     from rasa_kbmem.checking.check import check_project
 
     findings = check_project(given.project)
@@ -118,7 +118,7 @@ def _convert(given: Namespace) -> None:
 
 def _evaluate(given: Namespace) -> None:
     """Test a trained model on stories: its values as well as its actions."""
-    _quiet_rasa()
+    quiet_rasa()
     from rasa_kbmem.evaluation.evaluate import evaluate
     from rasa_kbmem.evaluation.tables import columns_of, table_of, table_text
 
@@ -133,7 +133,7 @@ def _compare(given: Namespace) -> None:
     from rasa_kbmem.evaluation.page import comparison_tables
     from rasa_kbmem.evaluation.tables import table_text
 
-    _quiet_rasa()
+    quiet_rasa()
     report = compare(
         given.configs, given.stories, given.out, given.seeds, given.sizes, given.domain, given.data
     )
@@ -144,13 +144,13 @@ def _compare(given: Namespace) -> None:
 
 def _explain(given: Namespace) -> None:
     """Chat with a model, and see what it attends to for each reply."""
-    _quiet_rasa()
+    quiet_rasa()
     from rasa_kbmem.evaluation.explain import explain_chat
 
     explain_chat(given.model, sys.stdin, sys.stdout)
 
 
-def _quiet_rasa() -> None:
+def quiet_rasa() -> None:
     import structlog
 
     structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.WARNING))

@@ -112,6 +112,8 @@ def stories_in(blocks: Sequence[StoryStep]) -> list[Story]:
                     finished += [] if block.end_checkpoints else [((*path, block), False)]
                     for checkpoint in block.end_checkpoints:
                         waiting[checkpoint.name].append((*path, block))
+    places = {id(block): place for place, block in enumerate(blocks)}
+    finished.sort(key=lambda way: places[id(way[0][0])])
     return [
         Story(
             " > ".join(dict.fromkeys(block.block_name for block in path)),

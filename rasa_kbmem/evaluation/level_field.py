@@ -18,6 +18,8 @@ from rasa_kbmem.story_format import QUERY
 from rasa_kbmem.yaml_files import read_yaml, yaml_files_in, yaml_text
 
 _SEEDED = ("TEDPolicy", "UnexpecTEDIntentPolicy", "DIETClassifier", "ResponseSelector", *POLICIES)
+# Rasa's CountVectorsFeaturizer fails on stories of text alone unless some message has an intent.
+_ONE_INTENT = 'version: "3.1"\nnlu:\n- intent: restart\n  examples: |\n    - start over\n    - start afresh\n'
 
 
 class LevelField:
@@ -59,6 +61,9 @@ class LevelField:
             {k: v for k, v in each.items() if k != "stories"} for each in contents if isinstance(each, dict)
         ]
 
+        has_intent = any("intent" in step for _, steps, _ in self._stories for step in steps)
+        self._has_intents = has_intent or any(each.get("nlu") for each in self._others)
+
     @property
     def size(self) -> int:
         return len(self._stories)
@@ -91,6 +96,8 @@ class LevelField:
             for n, each in enumerate(self._others)
             if set(each) - {"version"}
         }
+        if components(config, "CountVectorsFeaturizer") and not self._has_intents:
+            files["data/intent.yml"] = _ONE_INTENT
         files |= {"config.yml": yaml_text(config), "domain.yml": yaml_text(self._domain)}
         counts = {"training_stories": len(sample), "training_entities": sum(count for *_, count in sample)}
         return files, counts | {"request_slots": self._request_slots}

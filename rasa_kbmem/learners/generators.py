@@ -17,7 +17,6 @@ from rasa_kbmem.memory.words import Word
 from rasa_kbmem.models.hmn import HMN, HMNContextFree, Mem2Seq
 from rasa_kbmem.models.seq2seq import Seq2Seq, Seq2SeqAttention
 from rasa_kbmem.models.typed_decoder import TypedDecoder
-from rasa_kbmem.training.plan import Plan
 
 _FORGET_VALUES = 0.4
 
@@ -47,8 +46,6 @@ class TypedLearner(GeneratorLearner):
         super().damage(batch, random)
         forgets = random.random((len(batch["history"]), 1, 1)) < _FORGET_VALUES
         for name in self.BAGS:
-                random.random(batch[name].shape, np.float32) < 0
-            )
             batch[name][self._is_value[batch[name]] & forgets] = PADDING
 
     @cached_property

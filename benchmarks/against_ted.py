@@ -1,0 +1,160 @@
+"""KBMemPolicy beside TEDPolicy, and beside a policy that does nothing."""
+
+import json
+import os
+import shutil
+
+from benchmarks import harness
+from benchmarks.harness import POLICY, ROOT, WORK, command, convert, files
+from rasa_kbmem.authoring.layout import write_project
+from rasa_kbmem.evaluation.level_field import LevelField
+from rasa_kbmem.yaml_files import read_yaml, yaml_text
+
+TED = {"name": "TEDPolicy", "max_history": 5, "constrain_similarities": True, "entity_recognition": False}
+FLOOR = {"name": "benchmarks.floor.FloorPolicy"}
+HEADER = ["rasa train, s", "Policy's training, s", "Peak memory, MB", "Model, MB"]
+
+
+def probe(project, *arguments, **environment):
+    cost = command(
+        project,
+        "benchmarks.probe",
+        *arguments,
+        PYTHONPATH=os.pathsep.join([str(ROOT), os.environ.get("PYTHONPATH", "")]),
+        **environment,
+    )
+    return json.loads((project / "probe.json").read_text()) | cost._asdict()
+
+
+def training(project, *arguments):
+    for made in ("models", ".rasa"):
+        shutil.rmtree(project / made, ignore_errors=True)
+    found = probe(project, "train", *arguments)
+    size = next((project / "models").glob("*.tar.gz")).stat().st_size / 1e6
+    return [f"{found['seconds']:.1f}", f"{found['fit']:.1f}", f"{found['memory_mb']:.0f}", f"{size:.2f}"]
+
+
+def copy_with(source, name, policies):
+    project = WORK / name
+    shutil.rmtree(project, ignore_errors=True)
+    shutil.copytree(
+        source,
+        project,
+        ignore=shutil.ignore_patterns("models", ".rasa", "results*"),
+        copy_function=shutil.copyfile,
+    )
+    (project / "config.yml").write_text(yaml_text(read_yaml(project / "config.yml") | {"policies": policies}))
+    return project
+
+
+def babi():
+    """Task 5's 1,000 dialogues. TED gets entities and request slots, and the fewest epochs that are all right."""
+    dev = WORK / "babi5-dev200.txt"
+    dev.write_text("\n\n".join(files("babi/*task5*dev.txt")[0].read_text().split("\n\n")[:200]))
+    source = convert("babi5-speed", "babi", files("babi/*task5*trn.txt"), [dev], files("babi/*kb-all.txt"))
+    os.chdir(source)
+    own = read_yaml(source / "config.yml")
+    field = LevelField([own], None, source / "data")
+
+    def in_data(name, policy, *featurizers):
+        project = copy_with(source, name, [])
+        config = own | {"pipeline": [*own["pipeline"], *featurizers], "policies": [policy]}
+        contents, _ = field.project(config, field.size, 1, project)
+        for path in contents:
+            (project / path).unlink(missing_ok=True)
+        write_project(project, contents)
+        return project
+
+    def row(label, project):
+        cells = training(project, "--augmentation", "0")
+        served = probe(project, "serve", "tests")
+        right = ""
+        if "nothing" not in label:
+            command(project, "rasa_kbmem", "evaluate")
+            right = f"{100 * json.loads((project / 'results' / 'report.json').read_text())['action_accuracy']:.2f}"
+        return [
+            label,
+            *cells,
+            *(f"{served[name]:.2f}" for name in ("load", "p50", "p99", "p50 at 500")),
+            right,
+        ]
+
+    yield [
+        "",
+        *HEADER,
+        "Load to first reply, s",
+        "p50, ms",
+        "p99, ms",
+        "p50 at 500 turns, ms",
+        "Actions right, %",
+    ]
+    yield row("KBMemPolicy, dialogues/", copy_with(source, "speed-own", own["policies"]))
+    yield row("A policy that does nothing, one story", copy_with(source, "speed-floor", [FLOOR]))
+    yield row(
+        "KBMemPolicy, data/",
+        in_data("speed-data", {"name": POLICY, "knowledge_base": own["policies"][0]["knowledge_base"]}),
+    )
+    for epochs in range(1, 9):
+        yield (
+            cells := row(
+                f"TEDPolicy, epochs: {epochs}",
+                in_data("speed-ted", TED | {"epochs": epochs}, {"name": "CountVectorsFeaturizer"}),
+            )
+        )
+        if float(cells[-1]) == 100:
+            break
+
+
+def example_bot():
+    own = read_yaml(ROOT / "example_bot" / "config.yml")["policies"]
+    yield ["", *HEADER]
+    for label, policy in (
+        ("KBMemPolicy", own[-1]),
+        ("Nothing", FLOOR),
+        ("TEDPolicy, epochs: 100", TED | {"epochs": 100}),
+    ):
+        yield [
+            label,
+            *training(
+                copy_with(ROOT / "example_bot", "speed-example", [*own[:-1], policy]), "--augmentation", "0"
+            ),
+        ]
+
+
+def _financial_demo(name, seed):
+    """The bot's own policies, with Memoization last, so that leaving it out reuses the cached rest."""
+    source = files("bots/financial-demo")[0]
+    memoization, ted, rules = read_yaml(source / "config.yml")["policies"]
+    policies = [ted | {"name": name, "random_seed": seed}, rules, memoization]
+    return copy_with(source, f"financial-{name}", policies), policies
+
+
+def financial_demo():
+    yield ["rasa test core, actions right, %", "Seed", "As it is", "Without Memoization"]
+    for name in (POLICY, "TEDPolicy"):
+        for seed in (1, 2, 3):
+            project, policies = _financial_demo(name, seed)
+            scores = []
+            for used in (policies, policies[:2]):
+                (project / "config.yml").write_text(
+                    yaml_text(read_yaml(project / "config.yml") | {"policies": used})
+                )
+                command(project, "rasa", "train", "core")
+                command(project, "rasa", "test", "core", "--stories", "tests", "--no-plot")
+                scores.append(
+                    f"{100 * json.loads((project / 'results' / 'story_report.json').read_text())['accuracy']:.1f}"
+                )
+            yield [name, seed, *scores]
+
+
+def financial_demo_speed():
+    yield ["", "rasa train core, s", *HEADER[1:]]
+    for name in (POLICY, "TEDPolicy"):
+        yield [name, *training(_financial_demo(name, 1)[0], "core")]
+
+
+PARTS = [babi, example_bot, financial_demo_speed]
+
+if __name__ == "__main__":
+    WORK.mkdir(parents=True, exist_ok=True)
+    harness.run_parts(__doc__, [*PARTS, financial_demo])

@@ -1,0 +1,63 @@
+import json
+
+import pytest
+
+from rasa_kbmem.cli import main
+from rasa_kbmem.yaml_files import read_yaml
+from tests.bots import configure, inside, stories_file, write
+from tests.shop import STORIES, shop
+
+ARGUMENTS = ["compare", "config.yml", "ted.yml", "--stories", "tests", "--out", "out", "--seeds", "1"]
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    files = {
+        "more/stories.yml": stories_file(*STORIES[1:]),
+        "tests/test_stories.yml": stories_file(*STORIES[:3]),
+    }
+    project = configure(
+        shop(tmp_path_factory.mktemp("compare"), stories=STORIES[:1], files=files), dialogues="more"
+    )
+    ted = {
+        "name": "TEDPolicy",
+        "epochs": 1,
+        "entity_recognition": False,
+        "number_of_transformer_layers": {"dialogue": 0},
+    }
+    pipeline = [{"name": "WhitespaceTokenizer"}, {"name": "CountVectorsFeaturizer"}]
+    write(project, {"ted.yml": read_yaml(project / "config.yml") | {"pipeline": pipeline, "policies": [ted]}})
+    with inside(project):
+        assert main(ARGUMENTS) == 0
+    return project
+
+
+def runs(project):
+    return {run["config"]: run for run in json.loads((project / "out" / "report.json").read_text())["runs"]}
+
+
+def test_every_policy_gets_the_same_stories_entities_and_slots(project):
+    counts = [
+        (r["training_stories"], r["training_entities"], r["request_slots"]) for r in runs(project).values()
+    ]
+    assert counts == [(6, 6, 1)] * 2
+    folder = next((project / "out" / "runs").glob("ted-*"))
+    assert len(read_yaml(folder / "data" / "stories.yml")["stories"]) == 6
+    assert "requested_colour" in read_yaml(folder / "domain.yml")["slots"]
+
+
+def test_a_policy_that_cannot_choose_values_is_not_scored_zero(project):
+    ted, own = runs(project)["ted"], runs(project)["config"]
+    assert (ted["response_accuracy"], own["response_accuracy"]) == (None, 1.0)
+    assert ted["action_accuracy"] is not None and ted["training_seconds"] > 0 < ted["serving_memory_mb"]
+    assert "cannot choose values" in (project / "out" / "report.html").read_text()
+
+
+def test_an_interrupted_run_resumes(project):
+    before = runs(project)
+    (next((project / "out" / "runs").glob("config-*")) / "costs.json").unlink()
+    with inside(project):
+        assert main(ARGUMENTS) == 0
+    after = runs(project)
+    assert after["ted"] == before["ted"]
+    assert after["config"]["training_seconds"] != before["config"]["training_seconds"]

@@ -1,0 +1,87 @@
+import json
+
+import pytest
+from rasa.utils.endpoints import EndpointConfig
+
+from tests.bots import Bot, configure, story, train, write
+from tests.servers import action_server
+from tests.shop import KB, RESPONSES, STORIES, search, shop
+
+ACTIONS = """\
+    from rasa_sdk import Action
+    from rasa_sdk.knowledge_base.storage import InMemoryKnowledgeBase
+
+    from rasa_kbmem.actions import ActionKBQuery
+
+
+    class Lamps(ActionKBQuery):
+        def __init__(self):
+            super().__init__(InMemoryKnowledgeBase("lamps.json"))
+
+
+    class Order(Action):
+        def name(self):
+            return "action_order"
+
+        def run(self, dispatcher, tracker, domain):
+            dispatcher.utter_message(f"Ordered {tracker.get_slot('kbmem_row')}, {tracker.get_slot('kb_code')}.")
+    """
+HEADER, *ROWS = (line.split(",") for line in KB.split())
+LAMPS = [{c: int(v) if v.isdigit() else v for c, v in zip(HEADER, row, strict=True) if v} for row in ROWS]
+
+
+@pytest.fixture(scope="module")
+def endpoint(tmp_path_factory):
+    # Other spellings than the stories have, and many more rows than rasa_sdk's five.
+    served = [{"id": at, **lamp, "colour": lamp["colour"].title()} for at, lamp in enumerate(LAMPS)]
+    served += [
+        {"id": 100 + n, "name": f"Star{n}", "colour": "blue", "price": 900 - n, "code": f"S{n}"}
+        for n in range(300)
+    ]
+    folder = write(
+        tmp_path_factory.mktemp("actions"),
+        {"actions.py": ACTIONS, "lamps.json": json.dumps({"lamp": served})},
+    )
+    with action_server(folder) as server:
+        yield EndpointConfig(f"{server.wait().url}/webhook")
+
+
+def test_a_custom_action_gets_the_row_that_the_user_goes_back_to(endpoint, tmp_path):
+    stories = [
+        *STORIES,
+        story(*search("red", "Borealis", "Aurora"), "order it", {"kbmem_row": "Aurora"}, "action_order"),
+        story(
+            *search("blue", "Draco", "Eridanus"),
+            "actually, the first one",
+            {"kbmem_row": "Draco"},
+            "action_order",
+        ),
+    ]
+    bot = Bot(train(shop(tmp_path, stories=stories)), action_endpoint=endpoint)
+    assert (
+        bot.last("a red lamp", "another one", "another one", "actually, the first one")
+        == "Ordered Borealis, B-200."
+    )
+    assert bot.last("a green lamp", "another one", "order it") == "Ordered Fornax, F-600."
+
+
+def test_rows_from_action_kb_query_are_read_as_the_policys_own(endpoint, tmp_path):
+    def served(colour, *offers):
+        turns = search(colour, *offers, action="action_kb_query")
+        return [
+            *turns[:3],
+            {"kbmem_results": [lamp for lamp in LAMPS if lamp["colour"] == colour]},
+            *turns[3:],
+        ]
+
+    stories = [
+        story(*served("red", "Borealis", "Aurora"), "what is its code", "utter_code"),
+        story(*served("blue", "Draco", "Eridanus"), "another one", "utter_no_more"),
+        story(*served("green", "Gemini", "Fornax")),
+        story(*served("purple"), "utter_none"),
+    ]
+    project = configure(shop(tmp_path, stories=stories, responses=RESPONSES), knowledge_base=None)
+    bot = Bot(train(project), action_endpoint=endpoint)
+    assert bot.chat("a red lamp", "what is its code") == ["Try Borealis for 20.", "The code is B-200."]
+    assert bot.last("a blue lamp") == "Try Draco for 15."
+    assert bot.last("a purple lamp") == "Nothing."
