@@ -26,6 +26,10 @@ def probe(project, *arguments, **environment):
     return json.loads((project / "probe.json").read_text()) | cost._asdict()
 
 
+def percentage(report, figure):
+    return f"{100 * json.loads(report.read_text())[figure]:.2f}"
+
+
 def training(project, *arguments):
     for made in ("models", ".rasa"):
         shutil.rmtree(project / made, ignore_errors=True)
@@ -48,7 +52,7 @@ def copy_with(source, name, policies):
 
 
 def babi():
-    """Task 5's 1,000 dialogues. TED gets entities and request slots, and the fewest epochs that are all right."""
+    """Task 5's 1,000 dialogues. TED gets entities, request slots, and the fewest epochs that suffice."""
     dev = WORK / "babi5-dev200.txt"
     dev.write_text("\n\n".join(files("babi/*task5*dev.txt")[0].read_text().split("\n\n")[:200]))
     source = convert("babi5-speed", "babi", files("babi/*task5*trn.txt"), [dev], files("babi/*kb-all.txt"))
@@ -71,7 +75,7 @@ def babi():
         right = ""
         if "nothing" not in label:
             command(project, "rasa_kbmem", "evaluate")
-            right = f"{100 * json.loads((project / 'results' / 'report.json').read_text())['action_accuracy']:.2f}"
+            right = percentage(project / "results" / "report.json", "action_accuracy")
         return [
             label,
             *cells,
@@ -141,9 +145,7 @@ def financial_demo():
                 )
                 command(project, "rasa", "train", "core")
                 command(project, "rasa", "test", "core", "--stories", "tests", "--no-plot")
-                scores.append(
-                    f"{100 * json.loads((project / 'results' / 'story_report.json').read_text())['accuracy']:.1f}"
-                )
+                scores.append(percentage(project / "results" / "story_report.json", "accuracy"))
             yield [name, seed, *scores]
 
 

@@ -43,7 +43,7 @@ def _kvret_row(label, project, stories="tests"):
 
 
 def _with_ten_times_the_rows(test, train):
-    """The added rows come from training dialogues. None has a place, event or kind of place that the dialogue's own have."""
+    """The added rows are from training dialogues. None has a place, event or kind that the dialogue has."""
     items, chance, pool = json.loads(test.read_text()), random.Random(0), {}
     for scenario in (item["scenario"] for item in json.loads(train.read_text())):
         pool.setdefault(scenario["task"]["intent"], []).extend(scenario["kb"]["items"] or ())

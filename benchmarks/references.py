@@ -52,7 +52,7 @@ def score_kvret(replies, folder, part):
         lines = [line.split(" ", 1)[1] for line in block.splitlines() if line.strip()]
         entities = everywhere | {line.split()[-1] for line in lines if "\t" not in line}
         for _, reference, gold in (line.split("\t") for line in lines if "\t" in line):
-            # The references drop a few turns, so each is paired with the story's turn that reads most like it.
+            # The references drop a few turns, so each is paired with the turn that reads most like it.
             likeness = [
                 SequenceMatcher(None, reference, reply["expected"].lower()).ratio()
                 for reply in by_story[number]

@@ -56,7 +56,7 @@ def copy_of(project, target):
 
 
 def story(*turns):
-    """'/name' is an intent, 'utter_x' or 'action_x' an action, a dict slots or a whole step, and other text the user's."""
+    """'/x' is an intent, 'utter_x' an action, a dict slots or a whole step, and other text the user's."""
 
     def step(turn):
         if isinstance(turn, dict):

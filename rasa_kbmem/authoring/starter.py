@@ -41,7 +41,7 @@ def make_project(kb: Path, out: Path) -> None:
         raise KBMemError(f"{kb} has no rows. Stories are made from rows, so add a few.")
     if len(tables) > _MOST_TABLES:
         raise KBMemError(
-            f"{kb} has {len(tables)} tables, and init takes at most {_MOST_TABLES}. Give it a copy with fewer."
+            f"{kb} has {len(tables)} tables, and init takes {_MOST_TABLES}. Give it a copy with fewer."
         )
     writers = [TableStories(table, len(tables) == 1) for table in tables]
     files: dict[str, str | bytes] = {f"kb/{kb.name}": kb.read_bytes()}
@@ -61,7 +61,7 @@ def make_project(kb: Path, out: Path) -> None:
     entities = [name for name, kind in columns.items() if kind is Kind.TEXT]
     files["domain.yml"] = domain_text(responses, columns, entities, own_slots, list(examples))
     knowledge = {"knowledge_base": f"kb/{kb.name}"}
-    pipeline = [
+    pipeline: list[dict[str, object]] = [
         {"name": "WhitespaceTokenizer"},
         {"name": "rasa_kbmem.KBEntityFeaturizer", **knowledge},
         {"name": "CountVectorsFeaturizer"},

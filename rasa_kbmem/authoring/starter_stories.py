@@ -157,7 +157,7 @@ class TableStories:
 
     def _listing(self, words: str, query: Mapping[str, Any], number: int) -> list[StoryStep]:
         rows = self._rows(query)[:3]
-        wordings = (
+        wordings: Sequence[str] = (
             _LISTS if query else ("list every {table}", "show me all", "what {table} options are there?")
         )
         steps = self._query(self._user("show_list", wordings, number, wish=words), query)

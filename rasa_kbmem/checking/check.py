@@ -100,5 +100,5 @@ def _config_findings(
         if featurizer.get("knowledge_base") != options.knowledge_base:
             yield Finding(
                 WARNING,
-                f"config.yml gives {FEATURIZER} and the policy different values of `knowledge_base:`. Give both the same.",
+                f"config.yml gives {FEATURIZER} another `knowledge_base:` than the policy's. Use one.",
             )

@@ -33,9 +33,10 @@ def _contradictions(reader: Reader, dialogues: Sequence[Dialogue]) -> Iterator[s
             other_action, other = first.setdefault(past, (action, dialogue))
             if other_action != action:
                 yield (
-                    f"{place_of_story(dialogue.source, dialogue.name)}: after {position} turns it goes on with "
-                    f"'{action}', but {place_of_story(other.source, other.name)} is the same up to there and goes "
-                    f"on with '{other_action}'. Change one, or add the slot or message that tells them apart."
+                    f"{place_of_story(dialogue.source, dialogue.name)}: after {position} turns it goes on "
+                    f"with '{action}', but {place_of_story(other.source, other.name)} is the same up to "
+                    f"there and goes on with '{other_action}'. Change one, or add the slot or message that "
+                    "tells them apart."
                 )
                 break
 
@@ -69,8 +70,8 @@ def everyday_words(reader: Reader) -> list[str]:
                 if is_everyday_word(key, True, reader.matcher.language)
             ]
     return [
-        f"The {column} '{value}' is also a common word. It counts as a {column} only when it is a whole message, "
-        "is written as in the table, or stands beside words that stories have beside such values. "
+        f"The {column} '{value}' is also a common word. It counts as a {column} only when it is a whole "
+        "message, is written as in the table, or stands beside words that stories have beside such values. "
         "Add a story that names it as users will."
         for column, value in list(dict.fromkeys(found))[:_MOST_REPORTED]
     ]

@@ -31,7 +31,7 @@ def compare(
     domain: Path | None = None,
     data: Path | None = None,
 ) -> dict[str, Any]:
-    """Writes report.json and report.html. A run that `out` already holds, from the same input, is not repeated."""
+    """Writes report.json and report.html. A run that `out` holds from the same input is not repeated."""
     stems = [path.stem for path in configs]
     named = {path.stem if stems.count(path.stem) == 1 else str(path): read_config(path) for path in configs}
     with collector_paused():

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,7 @@ class LevelField:
         own = [component for config in configs for component in components(config, *POLICIES, FEATURIZER)]
         folders = dict.fromkeys(Path(c["dialogues"]) for c in own if c.get("dialogues"))
         blocks = [b for path in (data, *folders) for b in read_blocks(path, domain, may_be_empty=True)]
-        self._knowledge = next(
+        self._knowledge: dict[str, Any] = next(
             (
                 {k: c[k] for k in ("knowledge_base", "tables") if k in c}
                 for c in own
@@ -73,14 +74,11 @@ class LevelField:
     ) -> tuple[dict[str, str], dict[str, int]]:
         """The files of one run, which will lie in `folder`, and what they hold, in counts."""
         sample = random.Random(seed).sample(self._stories, self.size)[:size]
-        config = {
-            **config,
-            **{key: [dict(c) for c in config[key]] for key in ("pipeline", "policies") if config.get(key)},
-        }
+        config = deepcopy(dict(config))
         for component in components(config, *_SEEDED):
             component["random_seed"] = seed
         if self._knowledge and config.get("pipeline") and not components(config, FEATURIZER):
-            config["pipeline"].insert(1, {"name": f"rasa_kbmem.{FEATURIZER}", **self._knowledge})
+            config["pipeline"].insert(1, dict(self._knowledge, name=f"rasa_kbmem.{FEATURIZER}"))
         stories = [(name, steps) for name, steps, _ in sample]
         files = {"data/stories.yml": stories_text(stories)}
         # A policy may read stories from its own folder only if no other policy needs them.

@@ -121,7 +121,7 @@ def _outcome(player: Player, question: Question, may_explain: bool) -> Outcome:
         answer.chances[predicted.action],
         answer.policy,
         answer.seconds,
-        predicted.query and predicted.query.as_mapping(),
+        predicted.query.as_mapping() if predicted.query else None,
     )
     if follower and not outcome.is_listening:
         outcome.entities = entities_of(follower, _spoken(predicted, judge), _spoken(expected, judge))

@@ -13,6 +13,7 @@ from rasa_kbmem.knowledge.values import as_number, as_truth
 CHUNK_ROWS = 20_000
 # What spreadsheets and exports write in a column of numbers where there is none.
 _NO_NUMBER = frozenset({"", "-", "–", "—", "?", "n/a", "na", "#n/a", "nan", "null", "none", "unknown"})
+_NO_NUMBER |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!"}
 _NO_TEXT = frozenset({"", "-", "–", "—", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "\\N"})
 
 
@@ -93,6 +94,7 @@ class TextColumn:
     def __init__(self, cells: Cells) -> None:
         self._cells = cells
         is_truth = all(as_truth(cell) or cell in _NO_TEXT for chunk in cells.chunks() for cell in chunk)
+        is_truth = is_truth and any(as_truth(cell) for chunk in cells.chunks() for cell in chunk)
         self.kind = Kind.TRUTH if is_truth else Kind.TEXT
         self.longest = 0
         self.aliases: dict[str, int] = {}
@@ -128,6 +130,14 @@ class TextColumn:
             mask[self.positions.of("")] = True
             return ~mask
         return mask
+
+
+def stray_text(cells: Cells) -> str | None:
+    """A word in a column that is otherwise numbers, which keeps it from being ranked or compared."""
+    filled = [cell for cell in next(cells.chunks(), [])[:2_000] if cell.lower() not in _NO_NUMBER]
+    strays = [cell for cell in filled if as_number(cell) is None]
+    is_stray = 0 < 4 * len(strays) <= len(filled) and any(map(str.isalpha, strays[0]))
+    return strays[0] if is_stray else None
 
 
 def build_column(cells: Cells) -> NumberColumn | TextColumn:

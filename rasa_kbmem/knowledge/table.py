@@ -1,6 +1,7 @@
 """A table in memory, and queries on it."""
 
 import hashlib
+import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -18,10 +19,13 @@ from rasa_kbmem.knowledge.column import (
     TextColumn,
     build_column,
     hashes_of,
+    stray_text,
 )
 from rasa_kbmem.knowledge.limits import MAX_ROWS
 from rasa_kbmem.knowledge.query import Condition, Results, Row
 from rasa_kbmem.knowledge.text import column_name
+
+logger = logging.getLogger(__name__)
 
 # How many rows a result keeps from each end of each numeric column.
 TOP_ROWS = 10
@@ -46,6 +50,15 @@ class Table:
             raise KBMemError(f"The columns {repeated} of '{name}' would share one slot. Rename one of them.")
         cells, self.size = _read_cells(name, len(names), iter(rows))
         self.columns = {slug: build_column(column) for slug, column in zip(names, cells, strict=True)}
+        for title, column in zip(header, cells, strict=True):
+            if stray := stray_text(column):
+                logger.warning(
+                    "The column '%s' of '%s' is mostly numbers, but has '%s'. So it is read as text, and cannot "
+                    "be ranked or compared. To have that, make the cell a number or leave it empty.",
+                    title,
+                    name,
+                    stray,
+                )
         self.key = tuple(map(column_name, key)) or (default_key(names),)
         self._key_cells = [cells[names.index(column)] for column in self.key]
         self._index_ids()
@@ -122,6 +135,12 @@ class Table:
         varied = [name for name, share in distinct_share.items() if share > 0.5]
         sample = range(min(self.size, 20))
         wordy = [n for n in varied if not all(_CODE.fullmatch(self.columns[n].value(at)) for at in sample)]
+        # Wherever the columns stand, a name comes before what mostly has digits in it, such as an address.
+        wordy.sort(
+            key=lambda n: (
+                2 * sum(any(map(str.isdigit, self.columns[n].value(at))) for at in sample) > len(sample)
+            )
+        )
         label = next(iter(wordy or varied), self.key[0])
         # In a small table, a category can be distinct by chance.
         unique = [n for n in varied if distinct_share[n] > 0.95 and (self.size >= 20 or n in self.key)]

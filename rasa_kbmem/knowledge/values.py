@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from functools import lru_cache
 from typing import Any
 
@@ -9,7 +10,9 @@ from rasa_kbmem.knowledge.text import key_of
 
 _UNIT = r"[$€£¥%]"
 # A leading zero or plus marks a code or a phone number, which has no size.
-_NUMBER = re.compile(rf"(-?){_UNIT}? ?(-?(?:0|[1-9]\d{{0,14}})(?:\.\d+)?|-?\.\d+) ?{_UNIT}?")
+_NUMBER = re.compile(
+    rf"(-?){_UNIT}? ?(-?(?:0|[1-9]\d{{0,14}})(?:\.\d+(?:[eE][+-]?\d\d?)?|[eE][+-]\d\d?)?|-?\.\d+) ?{_UNIT}?"
+)
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _TRUTH = {"true": "true", "yes": "true", "false": "false", "no": "false"}
 
@@ -41,6 +44,7 @@ def as_plain(text: str) -> str | int | float:
 
 @lru_cache(maxsize=20_000)
 def as_number(text: str) -> float | None:
+    text = text if text.isascii() else unicodedata.normalize("NFKC", text).replace("−", "-")
     found = _NUMBER.fullmatch(_THOUSANDS.sub("", text) if "," in text else text)
     return float(found[2]) * (-1 if found[1] else 1) if found else None
 

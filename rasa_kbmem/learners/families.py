@@ -31,7 +31,7 @@ def learner_for(settings: Settings) -> type[Learner]:
         )
     if settings.match_type and not learners[settings.architecture].HAS_MATCH_TYPES:
         raise KBMemError(
-            f"`match_type: true` in config.yml is for kb_memn2n and memn2n, and not for {settings.architecture}. "
-            "Remove it, or change `architecture:`."
+            f"`match_type: true` in config.yml is for kb_memn2n and memn2n, and not for "
+            f"{settings.architecture}. Remove it, or change `architecture:`."
         )
     return learners[settings.architecture]

@@ -142,11 +142,10 @@ class Follower(ABC):
         return [word.spelling for word in words if word.columns]
 
     def is_grounded(self, value: str) -> bool:
-        """Whether the knowledge base, the rows at hand or the user has the value."""
+        """Whether the knowledge base, the rows at hand or the dialogue has the value."""
         if name_of(value) in self._values_at_hand() or self.conversation.kb.readings(key_of(value)):
             return True
-        heard = [step.turn for step in self.steps if isinstance(step.turn, UserTurn)]
-        said = [value for turn in heard for value in self.values_in(turn.text or "")]
+        said = [value for step in self.steps for value in self.values_in(step.turn.text or "")]
         said += [cell.mention.value for cell in self.conversation.cells]
         return name_of(value) in map(name_of, said)
 

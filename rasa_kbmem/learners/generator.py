@@ -197,7 +197,7 @@ class GeneratorFollower(ReadingFollower):
         return self.written is None and not must_listen(self.script)
 
     def chance_of(self, turn: BotTurn) -> float:
-        """A generator writes one reply, so any other is ranked by the share of words that it has in common."""
+        """A generator writes one reply, so any other is ranked by the words that it shares."""
         own, other = (
             {word.name for word in words} for words in (self._write().words, self.script.said(turn))
         )
@@ -235,7 +235,7 @@ class GeneratorFollower(ReadingFollower):
     def _chances(self) -> dict[str, float]:
         if must_listen(self.script):
             return {LISTEN: 1.0}
-        # Human replies vary, so even a good one has low chances. It stays below a rule, and above the fallback.
+        # People's replies vary, so even a good one is unlikely. It stays between the fallback and a rule.
         return {self._action(self._write()): 0.5 + 0.49 * self._write().confidence}
 
     def _fill(self, action: str, use: Use) -> Reply | None:

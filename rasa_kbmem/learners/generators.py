@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from rasa_kbmem.memory.narrowing import Evidence, Fit
 from rasa_kbmem.memory.script import Script
 from rasa_kbmem.memory.vocabulary import PADDING
 from rasa_kbmem.memory.words import Word
+from rasa_kbmem.models.decoder import Decoder
 from rasa_kbmem.models.hmn import HMN, HMNContextFree, Mem2Seq
 from rasa_kbmem.models.seq2seq import Seq2Seq, Seq2SeqAttention
 from rasa_kbmem.models.typed_decoder import TypedDecoder
@@ -61,7 +63,7 @@ class TypedLearner(GeneratorLearner):
 
 
 class HMNLearner(GeneratorLearner):
-    NETWORK = HMN
+    NETWORK: ClassVar[type[Decoder]] = HMN
     BAGS = spelled.BAGS
     DEFAULTS = Settings(width=96, hops=3, learning_rate=4e-3)
     DROPOUT = 0.2

@@ -127,19 +127,19 @@ class PointerFollower(Follower):
     def _remember(self, step: Step, hidden: bool) -> None:
         turn = step.turn
         if isinstance(turn, UserTurn) and not hidden:
-            if (
-                turn.text
-                and self.inventory.has_text
-                and turn.intent in self._learner.patterns.wishless_intents
-            ):
-                # A wish where stories never have one: the classifier has likely erred, so the text decides.
-                if any(mention.is_wish for mention in self.conversation.read(turn).mentions):
-                    turn = replace(turn, intent=None)
+            turn = replace(turn, intent=None) if self._is_misclassified(turn) else turn
             step, self._message, self._action = replace(step, turn=turn), turn, ""
         elif isinstance(turn, BotTurn) and not hidden:
             self._action = turn.action
         self._memory.add(step, hidden)
         self._view = self._memory
+
+    def _is_misclassified(self, turn: UserTurn) -> bool:
+        """A wish with an intent that never has one in stories. The text then decides."""
+        is_wishless = self.inventory.has_text and turn.intent in self._learner.patterns.wishless_intents
+        return bool(
+            is_wishless and turn.text and any(m.is_wish for m in self.conversation.read(turn).mentions)
+        )
 
     def _is_familiar(self, turn: UserTurn) -> bool:
         vicinity = self._learner.vicinity

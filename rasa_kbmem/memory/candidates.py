@@ -75,7 +75,9 @@ class Candidates:
 def as_candidate(turn: BotTurn, use: Use) -> BotTurn:
     """A candidate is what is said. It does not know which row that is of."""
     values = {c: turn.values[c] for c in (*use.row_columns, *use.said_columns) if c in turn.values}
-    return BotTurn(turn.action, values, turn.query and turn.query.table, query=turn.query, text=turn.text)
+    return BotTurn(
+        turn.action, values, turn.query.table if turn.query else None, query=turn.query, text=turn.text
+    )
 
 
 def key_of_turn(turn: BotTurn) -> Hashable:

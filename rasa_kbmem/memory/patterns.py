@@ -95,7 +95,7 @@ class Patterns:
         )
 
     def pass_on(self, chances: Chances, chance: float, use: Use, state: Collection[str]) -> Chances:
-        """Give the `chance` of an action that cannot be carried out to the replies that stories have for that."""
+        """Give the `chance` of an action that cannot be carried out to the stories' replies for that."""
         fitting = {
             action: chances[action]
             for action, met in self.stand_ins.items()

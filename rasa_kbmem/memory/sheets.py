@@ -34,12 +34,12 @@ def stack(sheets: Sequence[Sheet]) -> Batch:
         shape = [max(1, *sizes) for sizes in zip(*(array.shape for array in arrays), strict=True)]
         batch[name] = np.zeros((len(arrays), *shape), first.dtype)
         for number, array in enumerate(arrays):
-            batch[name][(number, *map(slice, array.shape))] = array
+            batch[name][number][tuple(map(slice, array.shape))] = array
     return batch
 
 
 def as_bags(batch: Batch, names: Collection[str]) -> Batch:
-    """Lay tables of ids [B, N, ids] flat, as `layers.bags` takes them. `name` is then [B, N]: which are real."""
+    """Lay tables of ids [B, N, ids] flat, for `layers.bags`. `name` then says which are real: [B, N]."""
     flat = dict(batch)
     for name in names:
         table = batch[name].reshape(-1, batch[name].shape[-1])

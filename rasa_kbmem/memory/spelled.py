@@ -1,4 +1,4 @@
-"""The published generators' memory: the dialogue's words and the rows' triples, each known by its spelling."""
+"""The published generators' memory: the dialogue's words and the rows' triples, known by spelling."""
 
 from collections.abc import Mapping, Sequence
 
@@ -49,7 +49,7 @@ def token_of(word: Word) -> str:
 
 
 def triples_of(rows: Sequence[Row]) -> list[tuple[Word, list[str]]]:
-    """Each cell's value, with its subject and its column. Where first cells repeat, the subject is two cells."""
+    """Each cell's value, with its subject and its column. Where first cells repeat, a subject is two."""
     tables = [[value_word(column, value) for column, value in cells_of(row).items()] for row in rows]
     is_repeated = 2 * len({cells[0].name for cells in tables if cells}) <= len(tables)
     return [

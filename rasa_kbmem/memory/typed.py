@@ -125,8 +125,9 @@ def _links(word: Word, evidence: Evidence) -> list[str]:
 
 def _row_features(fit: Fit, fits: Sequence[Fit], script: Script) -> list[str]:
     conversation = script.conversation
+    better = {other.to_user for other in fits if other.to_user > fit.to_user + 0.01}
     return [
-        f"user's rank:{min(2, len({f.to_user for f in fits if f.to_user > fit.to_user + 0.01}))}:{fit.to_user > 0}",
+        f"user's rank:{min(2, len(better))}:{fit.to_user > 0}",
         f"rank:{min(3, sum(f.to_dialogue > fit.to_dialogue + 0.01 for f in fits))}",
         f"meant:{fit.row == conversation.meant}",
         f"shown:{fit.row in conversation.shown}",

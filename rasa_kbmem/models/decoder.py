@@ -30,7 +30,7 @@ class Decoder(Network):
     def advance(
         self, w: Tensors, memory: Tensors, state: list[tf.Tensor], tokens: tf.Tensor, pointers: tf.Tensor
     ) -> tuple[Tensors, list[tf.Tensor]]:
-        """Read the words [B, L]. For the word after each: "logits", "attention" and whatever else is needed."""
+        """Read the words [B, L]. For the word after each: "logits", "attention" and any more."""
 
     @abstractmethod
     def pointer_loss(
@@ -92,7 +92,7 @@ class Decoder(Network):
 
 
 def gumbel(batch: Tensors, seed: list[tf.Tensor], count: tf.Tensor) -> tf.Tensor:
-    """Noise that turns a choice into a draw: [B, 1, count]. A draft's is always the same; draft 0 has none."""
+    """Noise that turns a choice into a draw: [B, 1, count]. It is fixed for each draft; 0 has none."""
     uniform = tf.random.stateless_uniform([count, tf.reduce_max(batch["draft"])], seed, 1e-6, 1 - 1e-6)
     return -take_or_zero(tf.transpose(tf.math.log(-tf.math.log(uniform))), batch["draft"])[:, None]
 

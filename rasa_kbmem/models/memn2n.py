@@ -41,7 +41,7 @@ class MemN2N(Network):
         memories = {
             name: tf.split(each, self.hops + 1, axis=2) for name, each in self.memories(w, batch).items()
         }
-        attention = {}
+        attention: dict[str, tf.Tensor] = {}
         for k in range(self.hops):
             # (1), (2) on the story; (4), (6) on the story and (5), (7) on the entities
             reads = {name: hop(u, m[k], m[k + 1], batch[name]) for name, m in memories.items()}

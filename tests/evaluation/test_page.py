@@ -14,7 +14,8 @@ MARKUP = "<script>document.title='run'</script><img src=x>"
 def test_the_page_shows_attention_and_keeps_dialogue_text_as_text(shop_model, tmp_path):
     wrong = story(*search("red", "Borealis"), f"another one {MARKUP}", {"kb_name": "Corvus"}, "utter_offer")
     evaluate(shop_model, write(tmp_path, {"stories.yml": stories_file(wrong)}) / "stories.yml", tmp_path)
-    quiet = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+    quiet = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
+    quiet += " --disable-component-update --disable-sync"
     command = [program("chromium"), "--headless", *quiet.split(), *(["--no-sandbox"] if IS_ROOT else [])]
     command += [f"--user-data-dir={tmp_path}/profile", "--dump-dom", (tmp_path / "report.html").as_uri()]
     page = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout

@@ -64,6 +64,7 @@ def test_json_sqlite_and_facts_load_the_same(tmp_path):
     [
         ("kb.csv", CLEAN + "Di,1,2,3\n", "kb.csv, line 5: a cell has no column name"),
         ("kb.csv", CLEAN + "Di\n", "kb.csv, line 5: 1 cells"),
+        ("kb.csv", CLEAN + "Total,7.5,\n", "line 5: 'Total' sums up other rows"),
         ("kb.csv", "", "is empty"),
         ("kb.csv", "name\nZürich\n".encode("cp1252"), "not UTF-8"),
         ("kb.csv", CLEAN.encode("utf-16"), "not UTF-8"),
@@ -79,6 +80,16 @@ def test_json_sqlite_and_facts_load_the_same(tmp_path):
 def test_a_bad_file_gives_the_cause(tmp_path, name, content, message):
     with pytest.raises(KBMemError, match=message):
         rows_in(tmp_path / name, content)
+
+
+def test_a_word_among_numbers_is_named(tmp_path, caplog):
+    rows_in(tmp_path / "kb.csv", CLEAN + "Di,about 4,\n")
+    assert "The column 'stars' of 'kb' is mostly numbers, but has 'about 4'" in caplog.text
+
+
+def test_a_row_is_called_by_its_name_wherever_that_column_stands(tmp_path):
+    (tmp_path / "kb.csv").write_text("street,who\n1 Elm Row,Ada\n2 Oak Way,Bo\n")
+    assert read_file(tmp_path / "kb.csv")[0].label == "who"
 
 
 def test_files_past_the_limits_are_refused(tmp_path):

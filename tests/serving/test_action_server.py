@@ -24,7 +24,7 @@ ACTIONS = """\
             return "action_order"
 
         def run(self, dispatcher, tracker, domain):
-            dispatcher.utter_message(f"Ordered {tracker.get_slot('kbmem_row')}, {tracker.get_slot('kb_code')}.")
+            dispatcher.utter_message("Ordered {kbmem_row}, {kb_code}.".format(**tracker.slots))
     """
 HEADER, *ROWS = (line.split(",") for line in KB.split())
 LAMPS = [{c: int(v) if v.isdigit() else v for c, v in zip(HEADER, row, strict=True) if v} for row in ROWS]

@@ -19,6 +19,7 @@ _SAMPLE_LINES = 200
 _GROUPED = re.compile(r"[$€£¥]? ?-?(\d+|\d{1,3}(?:[., '’\u00a0\u202f]\d{3})+)([.,]\d+)? ?[$€£¥%]?")
 _EITHER_WAY = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
 _GROUP_MARK = re.compile(r"(?<=\d)[ '’\u00a0\u202f](?=\d{3})")
+_SUMS = frozenset({"total", "total:", "totals", "grand total", "subtotal", "sum"})
 
 Line = tuple[int, list[str]]
 
@@ -108,6 +109,14 @@ def _body(path: Path, separator: str, header_line: int, header: list[str]) -> It
                     "if it is a note."
                 )
             cells = (cells + [""] * width)[:width]
+        if (
+            cells[0].lower() in _SUMS
+            and all(not cell or _GROUPED.fullmatch(cell) for cell in cells[1:])
+            and "" in cells
+        ):
+            raise KBMemError(
+                f"{path}, line {number}: '{cells[0]}' sums up other rows, and would be offered as one. Delete the line."
+            )
         yield number, cells
 
 
