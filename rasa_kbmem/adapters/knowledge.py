@@ -20,9 +20,10 @@ def location_of(options: KnowledgeOptions, trained_in: str = "") -> Location | N
 
 
 def store_knowledge(options: KnowledgeOptions, kb: KnowledgeBase, folder: Path) -> None:
-    write_stored(folder / _WHEREABOUTS, {"trained_in": str(Path.cwd()), "columns": kb.kinds})
     if options.embed_knowledge_base:
         embed(kb, folder)
+    else:
+        write_stored(folder / _WHEREABOUTS, {"trained_in": str(Path.cwd()), "columns": kb.kinds})
 
 
 def reopen_knowledge(options: KnowledgeOptions, folder: Path) -> Source:

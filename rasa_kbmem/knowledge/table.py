@@ -53,8 +53,8 @@ class Table:
         for title, column in zip(header, cells, strict=True):
             if stray := stray_text(column):
                 logger.warning(
-                    "The column '%s' of '%s' is mostly numbers, but has '%s'. So it is read as text, and cannot "
-                    "be ranked or compared. To have that, make the cell a number or leave it empty.",
+                    "The column '%s' of '%s' is mostly numbers, but has '%s'. So it is read as text, and "
+                    "cannot be ranked or compared. For that, make the cell a number or leave it empty.",
                     title,
                     name,
                     stray,

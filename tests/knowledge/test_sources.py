@@ -38,6 +38,7 @@ def rows_in(path, content=None):
         CLEAN.replace("\nBo", "\n\n,,\nBo"),
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace("name,stars,phone", "Name, STARS ,Phone"),
+        CLEAN.replace("\nAda", "\n,★,-\nAda"),
         "Our places,,\n\n" + CLEAN,
         "sep=;\n" + CLEAN.replace(",", ";"),
     ],

@@ -96,6 +96,8 @@ def _body(path: Path, separator: str, header_line: int, header: list[str]) -> It
     for number, cells in _lines(path, separator):
         if number <= header_line or cells == header:
             continue
+        if not cells[0] and not any(map(str.isalnum, "".join(cells))):
+            continue  # a line of units or dashes
         if len(cells) != width or unnamed:
             if any(cells[width:]) or any(cells[at] for at in unnamed if at < len(cells)):
                 raise KBMemError(
@@ -114,9 +116,7 @@ def _body(path: Path, separator: str, header_line: int, header: list[str]) -> It
             and all(not cell or _GROUPED.fullmatch(cell) for cell in cells[1:])
             and "" in cells
         ):
-            raise KBMemError(
-                f"{path}, line {number}: '{cells[0]}' sums up other rows, and would be offered as one. Delete the line."
-            )
+            raise KBMemError(f"{path}, line {number}: '{cells[0]}' sums up other rows. Delete the line.")
         yield number, cells
 
 
