@@ -53,8 +53,7 @@ def copy_with(source, name, policies):
 
 def babi():
     """Task 5's 1,000 dialogues. TED gets entities, request slots, and the fewest epochs that suffice."""
-    dev = WORK / "babi5-dev200.txt"
-    dev.write_text("\n\n".join(files("babi/*task5*dev.txt")[0].read_text().split("\n\n")[:200]))
+    dev = harness.first_dialogues(files("babi/*task5*dev.txt")[0], 200)
     source = convert("babi5-speed", "babi", files("babi/*task5*trn.txt"), [dev], files("babi/*kb-all.txt"))
     os.chdir(source)
     own = read_yaml(source / "config.yml")

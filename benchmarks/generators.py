@@ -76,7 +76,7 @@ def babi():
     yield ["Task", "Architecture", "OOV test", "BLEU", "Invented values, %", "Training, s"]
     for task, architectures in ((5, ALL), (3, ALL[:2]), (4, ALL[:2])):
         for architecture in architectures:
-            project = _generator(harness.babi(task), architecture)
+            project = _generator(harness.babi(task, None if architecture == "kbmem" else 300), architecture)
             own = report(project, oov_file(project))
             yield [
                 task,

@@ -52,11 +52,24 @@ def convert(name, kind, train, test, kb=()):
     return project
 
 
-def babi(task):
-    kb = files("babi/*task6*kb.txt" if task == 6 else "babi/*kb-all.txt")
-    return convert(
-        f"babi{task}", "babi", files(f"babi/*task{task}*trn.txt"), files(f"babi/*task{task}*tst*.txt"), kb
+def babi(task, most=None):
+    """With `most`, each test file is cut to its first dialogues."""
+    kb, tests = (
+        files("babi/*task6*kb.txt" if task == 6 else "babi/*kb-all.txt"),
+        files(f"babi/*task{task}*tst*.txt"),
     )
+    if most:
+        tests = [first_dialogues(path, most) for path in tests]
+    return convert(
+        f"babi{task}{f'-first{most}' if most else ''}", "babi", files(f"babi/*task{task}*trn.txt"), tests, kb
+    )
+
+
+def first_dialogues(path, count):
+    cut = WORK / f"first{count}" / path.name
+    cut.parent.mkdir(parents=True, exist_ok=True)
+    cut.write_text("\n\n".join(path.read_text().split("\n\n")[:count]))
+    return cut
 
 
 def variant(project, label, **policy):

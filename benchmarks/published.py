@@ -3,6 +3,8 @@
 from benchmarks import harness
 from benchmarks.harness import WORK, convert, files, plain_and_oov, precisions, report, variant
 
+TEST_DIALOGUES = 300
+
 
 def _table_2(architecture):
     yield [
@@ -12,7 +14,7 @@ def _table_2(architecture):
     for task in range(1, 6):
         projects = (
             variant(
-                harness.babi(task),
+                harness.babi(task, TEST_DIALOGUES),
                 f"{architecture}-{match_type}",
                 architecture=architecture,
                 match_type=match_type,

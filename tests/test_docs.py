@@ -10,7 +10,7 @@ from rasa_kbmem import cli
 from rasa_kbmem.adapters.options import PolicyOptions
 from rasa_kbmem.learners.families import GENERATING, SELECTING
 from rasa_kbmem.yaml_files import read_yaml
-from tests.bots import ROOT, Bot, edit, inside, train, write
+from tests.bots import ANY_SLOT, ROOT, Bot, inside, train, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -56,11 +56,9 @@ def test_a_bot_from_your_own_table(tmp_path):
 def test_the_whole_bot_with_each_pages_config(tmp_path, page):
     config = read_yaml(write(tmp_path, files_in("docs/stories.md")) / "config.yml")
     write(tmp_path, {"config.yml": config | read_yaml(write(tmp_path, files_in(page)) / "config.yml")})
-    edit(
-        tmp_path / "domain.yml",
-        "responses:\n",
-        '  kbmem_text: {type: any, mappings: [{type: custom}]}\nresponses:\n  utter_kb_text: [{text: "{kbmem_text}"}]\n',
-    )
+    domain = read_yaml(tmp_path / "domain.yml")
+    domain["slots"]["kbmem_text"], domain["responses"]["utter_kb_text"] = ANY_SLOT, [{"text": "{kbmem_text}"}]
+    write(tmp_path, {"domain.yml": domain})
     assert_transcript_is_real("docs/stories.md", Bot(train(tmp_path)))
 
 

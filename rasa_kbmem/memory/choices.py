@@ -14,7 +14,7 @@ from rasa_kbmem.knowledge.values import as_number, identity
 from rasa_kbmem.memory.conversation import Cell, Conversation
 from rasa_kbmem.memory.inventory import Use
 from rasa_kbmem.memory.selectors import MEANT, NEXT, selections
-from rasa_kbmem.memory.utterance import NUMBER
+from rasa_kbmem.memory.utterance import NUMBER, PRONOUN
 
 ROW, SAY, TABLE, FILTER = "row", "say", "table", "filter"
 _MOST_MENTIONS = 8
@@ -64,6 +64,10 @@ def mark_gold(
     for choice in choices:
         if choice.kind == ROW:
             _mark_rows(choice, conversation.rows_in(turn, use), exactly)
+            meant, *others = choice.options
+            # When the user has pointed at the row, any other way of reaching it is an accident.
+            for option in others if meant.gold and conversation.points_at_row and not exactly else ():
+                option.gold = 0.0
             continue
         if choice.kind == TABLE:
             wanted: list[Any] = [conversation.kb.table_name(query.table)]
@@ -154,6 +158,8 @@ def _value_options(
         )
         in_range = is_numeric and column in _holders(conversation, cell.mention.value)
         is_named = any(word[:3] == part[:3] for word in cell.mention.nearby for part in column.split("_"))
+        if PRONOUN in cell.mention.labels and not is_named:
+            continue
         relations = [
             f"age:{min(age, 3)}",
             f"answered:{cell.answered_by}",

@@ -5,7 +5,7 @@ from rasa_kbmem.knowledge.column import Kind
 from rasa_kbmem.knowledge.text import key_of
 from rasa_kbmem.knowledge.values import as_truth
 from rasa_kbmem.memory.conversation import Cell, Conversation
-from rasa_kbmem.memory.utterance import ORDINAL
+from rasa_kbmem.memory.utterance import NUMBER, PRONOUN
 
 # Features with this prefix spell a value. Training drops them at random, so that new values work too.
 VALUE = "value:"
@@ -48,10 +48,8 @@ def state_features(conversation: Conversation) -> list[str]:
     features += [f"open:{column}" for column in conversation.inventory.operators if column not in wishes]
     if conversation.is_query_open:
         features.append("queried")
-        if any(
-            not (c.queried or c.mention.names_row or c.mention.column == ORDINAL)
-            for c in conversation.request
-        ):
+        new = [cell.mention for cell in conversation.request if not cell.queried]
+        if any(m.is_wish or (m.column == NUMBER and PRONOUN not in m.labels) for m in new):
             features.append("changed since")
     status = conversation.status
     if status is not None and not conversation.is_stale and (status != FOUND or conversation.query is None):

@@ -33,12 +33,12 @@ class Patterns:
         for moment in moments:
             always[moment.action] = always.get(moment.action, moment.state) & moment.state
             cues[moment.action].add(moment.cue)
-        row_cues = {cue for action in on_rows for cue in cues[action]}
-        stand_ins = {
-            action: obstacles
-            for action, state in always.items()
-            if cues[action] & row_cues and (obstacles := sorted(n for n in state if n.startswith(OBSTACLES)))
-        }
+        stand_ins = {}
+        for action, state in always.items():
+            # A reply that speaks of a row can stand in only for a value that the row lacks.
+            obstacles = sorted(n for n in state if n.startswith(LACKS if action in on_rows else OBSTACLES))
+            if obstacles and any(cues[action] & cues[other] for other in on_rows if other != action):
+                stand_ins[action] = obstacles
         opposites = {
             one: [name, other]
             for one, other in permutations([a for a in always if a in on_rows and a not in stand_ins], 2)

@@ -15,6 +15,8 @@ from rasa_kbmem.knowledge.values import as_number, as_text, identity
 from rasa_kbmem.memory.inventory import Inventory
 
 NUMBER, ORDINAL = "#number", "#ordinal"
+# The label of the number word for 1, which is more often a pronoun.
+PRONOUN = "pronoun"
 # A word more frequent than this is not taken for a value that the knowledge base lacks.
 _RAREST_PLAIN_WORD = 5.0
 
@@ -95,7 +97,8 @@ class Reader:
             if token in language.ordinals:
                 mention = Mention(ORDINAL, str(language.ordinals[token]), first=first, stop=first + 1)
             elif self._reads_cardinals and phrase in language.cardinals:
-                mention = Mention(NUMBER, str(language.cardinals[phrase]), first=first, stop=stop)
+                labels = (PRONOUN,) if language.cardinals[phrase] == 1 else ()
+                mention = Mention(NUMBER, str(language.cardinals[phrase]), False, labels, first, stop)
             elif (number := _typed_number(token)) is not None:
                 mention = Mention(NUMBER, as_text(number), first=first, stop=first + 1)
             else:
@@ -164,7 +167,6 @@ class Reader:
             word = words[at]
             if here:
                 types = [f"type:{mention.column}" for mention in here]
-                # 'One' is more often a pronoun than a number.
                 is_one = self.matcher.language.cardinals.get(word) == 1
                 tokens.append(tuple(dict.fromkeys([f"word:{word}", *types] if is_one else types)))
                 known += 2 * any(mention.column != NUMBER for mention in here)
