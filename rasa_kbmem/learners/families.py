@@ -1,7 +1,7 @@
 """Which learner trains which architecture."""
 
 from rasa_kbmem.errors import KBMemError, suggest
-from rasa_kbmem.learners import generators
+from rasa_kbmem.learners import writers
 from rasa_kbmem.learners.learner import Learner
 from rasa_kbmem.learners.pointer import PointerLearner
 from rasa_kbmem.learners.published import KBMemN2NLearner, MemN2NLearner
@@ -13,12 +13,12 @@ SELECTING: dict[str, type[Learner]] = {
     "memn2n": MemN2NLearner,
 }
 GENERATING: dict[str, type[Learner]] = {
-    "kbmem": generators.TypedLearner,
-    "hmn": generators.HMNLearner,
-    "hmn_cfo": generators.HMNContextFreeLearner,
-    "mem2seq": generators.Mem2SeqLearner,
-    "seq2seq": generators.Seq2SeqLearner,
-    "seq2seq_attention": generators.Seq2SeqAttentionLearner,
+    "kbmem": writers.TypedLearner,
+    "hmn": writers.HMNLearner,
+    "hmn_cfo": writers.HMNContextFreeLearner,
+    "mem2seq": writers.Mem2SeqLearner,
+    "seq2seq": writers.Seq2SeqLearner,
+    "seq2seq_attention": writers.Seq2SeqAttentionLearner,
 }
 
 

@@ -1,25 +1,24 @@
-"""What every generator does alike: stories as words to learn, and written words as a reply."""
+"""What every generator does alike: it learns stories as words, and writes drafts."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import takewhile
 from typing import ClassVar
 
 import numpy as np
 
-from rasa_kbmem.dialogue import LISTEN, TEXT_RESPONSE, BotTurn, Dialogue, Step
-from rasa_kbmem.errors import KnowledgeBaseUnavailable
+from rasa_kbmem.dialogue import LISTEN, Dialogue
 from rasa_kbmem.knowledge.base import KnowledgeBase
 from rasa_kbmem.knowledge.live import Source
-from rasa_kbmem.learners.follower import Attention, Follower, Reply
-from rasa_kbmem.learners.reading import ReadingFollower, ReadingLearner, must_listen
+from rasa_kbmem.learners.follower import Follower
+from rasa_kbmem.learners.reading import ReadingLearner
+from rasa_kbmem.learners.written import GeneratorFollower, Prompt, Written
 from rasa_kbmem.memory.batch import Batch
 from rasa_kbmem.memory.consensus import most_agreed
-from rasa_kbmem.memory.inventory import Use
 from rasa_kbmem.memory.narrowing import Evidence, Fit, learn_hints, narrow
-from rasa_kbmem.memory.script import ACTION, USER, Script, outline_of, query_of
+from rasa_kbmem.memory.script import ACTION, USER, Script, outline_of
 from rasa_kbmem.memory.sheets import Sheet, as_bags, stack
 from rasa_kbmem.memory.typography import Typography
 from rasa_kbmem.memory.utterance import Reader
@@ -28,25 +27,6 @@ from rasa_kbmem.memory.words import Word, cells_of, name_of
 from rasa_kbmem.models.decoder import END, MOST_WORDS, OTHER, Decoder
 
 _FEWEST_WORDINGS = 50
-
-
-@dataclass(frozen=True)
-class Prompt:
-    """One moment, as a network's input."""
-
-    sheet: Sheet
-    # The words that it reads, each with its step.
-    history: Sequence[tuple[Word, int]]
-    # What can be pointed at beyond the history.
-    cells: Sequence[Word]
-
-
-@dataclass(frozen=True)
-class Written:
-    words: Sequence[Word]
-    confidence: float
-    prompt: Prompt
-    attention: np.ndarray  # [hops, history + cells], the mean over the words
 
 
 class GeneratorLearner(ReadingLearner, ABC):
@@ -79,8 +59,8 @@ class GeneratorLearner(ReadingLearner, ABC):
     def network(self) -> Decoder:
         return self.NETWORK(len(self.vocabulary), len(self.outputs), self.settings.width, self.settings.hops)
 
-    def follow(self, source: Source, kb: KnowledgeBase) -> "GeneratorFollower":
-        return GeneratorFollower(self, self.script(self.reader(kb)), source)
+    def follow(self, source: Source, kb: KnowledgeBase) -> GeneratorFollower:
+        return GeneratorFollower(self.write, self.typography, self.script(self.reader(kb)), source)
 
     def examples(
         self, reader: Reader, dialogues: Sequence[Dialogue], random: np.random.Generator
@@ -184,77 +164,6 @@ class GeneratorLearner(ReadingLearner, ABC):
     def _finished(self, batch: Batch, dropout: float, seed: np.ndarray) -> Batch:
         chance = {"dropout": np.array([dropout], np.float32), "seed": seed.astype(np.int32)}
         return as_bags(batch, self.BAGS) | self.constants | chance
-
-
-class GeneratorFollower(ReadingFollower):
-    def __init__(self, learner: GeneratorLearner, script: Script, source: Source) -> None:
-        super().__init__(script, source)
-        self._learner = learner
-        self.written: Written | None = None
-
-    @property
-    def has_to_write(self) -> bool:
-        return self.written is None and not must_listen(self.script)
-
-    def chance_of(self, turn: BotTurn) -> float:
-        """A generator writes one reply, so any other is ranked by the words that it shares."""
-        own, other = (
-            {word.name for word in words} for words in (self._write().words, self.script.said(turn))
-        )
-        return len(own & other) / max(1, len(own | other))
-
-    def attention(self) -> Attention:
-        written, steps = self._write(), [0, *(line.step for line in self.script.lines)]
-        on_words, on_cells = np.hsplit(written.attention, [len(written.prompt.history)])
-        owners = [step for _, step in written.prompt.history]
-        turns = [np.bincount(owners, weights, steps[-1] + 1)[steps].tolist() for weights in on_words]
-        names = [
-            f"{word.columns[0] if word.columns else 'none'}: {word.spelling}" for word in written.prompt.cells
-        ]
-        return Attention(turns, on_cells.tolist(), steps, names)
-
-    def _remember(self, step: Step, hidden: bool) -> None:
-        super()._remember(step, hidden)
-        self.written = None
-
-    def _knows(self, action: str) -> bool:
-        # A test story's reply in new words has its text for an action, and the domain has no such response.
-        return super()._knows(action) or action == TEXT_RESPONSE or action not in self.inventory.texts
-
-    def _is_learned(self, action: str) -> bool:
-        return self.written is not None and action == self._action(self.written)
-
-    def _write(self) -> Written:
-        self.written = self.written or self._learner.write([self.script])[0]
-        return self.written
-
-    def _action(self, written: Written) -> str:
-        first = written.words[0].name
-        return first.removeprefix(ACTION) if first.startswith(ACTION) else TEXT_RESPONSE
-
-    def _chances(self) -> dict[str, float]:
-        if must_listen(self.script):
-            return {LISTEN: 1.0}
-        # People's replies vary, so even a good one is unlikely. It stays between the fallback and a rule.
-        return {self._action(self._write()): 0.5 + 0.49 * self._write().confidence}
-
-    def _fill(self, action: str, use: Use) -> Reply | None:
-        words = self._write().words
-        if action != TEXT_RESPONSE and not use.queries:
-            return self._fill_plainly(action, use)
-        if use.queries:
-            query = query_of(words, self.inventory.kinds)
-            return self._reply(action, use, (), {c.column: c.value for c in query.conditions}, query)
-        names = {word.name for word in words if word.columns}
-        for row in (
-            row
-            for row in self.script.rows
-            if not row.carried and names & set(map(name_of, row.values.values()))
-        ):
-            now = self._source.read_again(row)
-            if now is None or now.values != row.values:
-                raise KnowledgeBaseUnavailable("A row has just changed.")
-        return Reply(BotTurn(action, text=self._learner.typography.join(words)))
 
 
 def _hint_case(script: Script, reply: Sequence[Word]) -> tuple[set[str], set[str]] | None:

@@ -65,8 +65,9 @@ def mark_gold(
         if choice.kind == ROW:
             _mark_rows(choice, conversation.rows_in(turn, use), exactly)
             meant, *others = choice.options
-            # When the user has pointed at the row, any other way of reaching it is an accident.
-            for option in others if meant.gold and conversation.points_at_row and not exactly else ():
+            # Other ways to a row that the user pointed at, or that the action just keeps to, are accidents.
+            is_plain = conversation.points_at_row or not use.picks_rows
+            for option in others if meant.gold and is_plain and not exactly else ():
                 option.gold = 0.0
             continue
         if choice.kind == TABLE:

@@ -20,7 +20,8 @@ class Use:
     row_columns: Sequence[str] = ()
     said_columns: Sequence[str] = ()
     list_length: int = 0
-    # Whether it may bring up a row that has not been shown.
+    # Whether it ever turns to another row than the one meant, and to one that has not been shown.
+    picks_rows: bool = True
     offers_rows: bool = True
 
     @classmethod

@@ -37,7 +37,8 @@ def _ranked(choice: Choice, shares: Sequence[float], rows: int) -> list[tuple[fl
             key = tuple(key.rows[:rows])
         elif isinstance(key, Condition):
             key = key.operator, identity(key.value)
-        totals[key] += share
+        # Ways that find no row do not add up to an outcome.
+        totals[key] = max(totals[key], share) if key == () else totals[key] + share
         best.setdefault(key, option)
     return sorted(((totals[key], option) for key, option in best.items()), key=lambda pair: -pair[0])
 

@@ -6,8 +6,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from rasa_kbmem.learners.generator import GeneratorLearner, Prompt
+from rasa_kbmem.learners.generator import GeneratorLearner
 from rasa_kbmem.learners.settings import Settings
+from rasa_kbmem.learners.written import Prompt
 from rasa_kbmem.memory import spelled, typed
 from rasa_kbmem.memory.batch import Batch
 from rasa_kbmem.memory.features import VALUE
