@@ -81,22 +81,15 @@ class GeneratorLearner(ReadingLearner, ABC):
             "typography": asdict(Typography.of(replies)),
         }
         self.vocabulary.ids(self.notes["outputs"])
-        sheets = []
-        for (script, _), words in zip(self.moments(reader, dialogues), replies, strict=True):
-            prompt = self.ask(script)
-            tokens, pointers = self.targets(prompt, words)
-            ids = np.array([*map(self.outputs.__getitem__, tokens), END], np.int32)
-            sheets.append(
-                replace(
-                    prompt.sheet,
-                    arrays={
-                        **prompt.sheet.arrays,
-                        **{n: np.pad(p, (0, 1)) for n, p in pointers.items()},
-                        "tokens": ids,
-                    },
-                )
-            )
-        return sheets
+        moments = zip(self.moments(reader, dialogues), replies, strict=True)
+        return [self._example(script, words) for (script, _), words in moments]
+
+    def _example(self, script: Script, words: Sequence[Word]) -> Sheet:
+        prompt = self.ask(script)
+        tokens, pointers = self.targets(prompt, words)
+        answer = {name: np.pad(places, (0, 1)) for name, places in pointers.items()}  # the end points nowhere
+        answer["tokens"] = np.array([*map(self.outputs.__getitem__, tokens), END], np.int32)
+        return replace(prompt.sheet, arrays=prompt.sheet.arrays | answer)
 
     def batcher(self, random: np.random.Generator) -> Callable[[Sequence[Sheet]], Batch]:
         def batch_of(sheets: Sequence[Sheet]) -> Batch:
