@@ -17,7 +17,9 @@ from benchmarks.harness import (
     report,
     variant,
 )
+from rasa_kbmem.cli import quiet_rasa
 from rasa_kbmem.knowledge.sources.facts import read_fact_records
+from rasa_kbmem.yaml_files import read_yaml, yaml_text
 from rasa_kbmem_converters.babi import read_babi
 from rasa_kbmem_converters.corpus import SILENCE, Answer, Said
 
@@ -36,6 +38,8 @@ def babi():
 def live():
     """Task 5's test users against Agent.handle_text, with the bot's own history and live queries."""
     from rasa.core.agent import Agent
+
+    quiet_rasa()
 
     project = harness.babi(5)
     harness.trained(project)
@@ -119,6 +123,22 @@ def dstc6():
         ("tst1-and-500-tst3", [*first, *added], rest),
     ):
         yield [name, *precisions(report(convert(name, "dstc6", train, test, kb)))]
+    for epochs in (0, 20):
+        tuned = _finetuned_on_last(WORK / "tst1-and-500-tst3", 500, epochs)
+        yield [f"then finetuned on those 500, epochs: {epochs}", *precisions(report(tuned))]
+
+
+def _finetuned_on_last(project, count, epochs):
+    """The older stories go on without the question that tst3 adds, and so contradict the newer ones."""
+    tuned = variant(project, f"finetuned{epochs}", epochs=epochs)
+    if not (tuned / "cost.json").exists():
+        parts = sorted((tuned / "dialogues").iterdir())
+        stories = [story for part in parts for story in read_yaml(part)["stories"]][-count:]
+        for part in parts:
+            part.unlink()
+        parts[0].write_text(yaml_text({"stories": stories}))
+        harness.trained(tuned, "--finetune", project / "models")
+    return tuned
 
 
 if __name__ == "__main__":

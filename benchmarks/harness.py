@@ -85,10 +85,10 @@ def variant(project, label, **policy):
     return copy
 
 
-def trained(project):
+def trained(project, *arguments):
     """The seconds that `rasa train` took. A finished step is not repeated, so an interrupted run resumes."""
     if not (project / "cost.json").exists():
-        (project / "cost.json").write_text(json.dumps(command(project, "rasa", "train").seconds))
+        (project / "cost.json").write_text(json.dumps(command(project, "rasa", "train", *arguments).seconds))
     return json.loads((project / "cost.json").read_text())
 
 
