@@ -24,7 +24,11 @@ HEADER = ["BLEU", "Entity F1", "Micro F1", "Invented values, %", "Training, s"]
 
 
 def _generator(project, architecture):
-    return variant(project, f"writes-{architecture}", name=GENERATOR, architecture=architecture)
+    # The LSTMs are slow on bAbI's long dialogues, and cannot say a new value however long they train.
+    epochs = 2 if "seq2seq" in architecture and "babi" in project.name else 0
+    return variant(
+        project, f"writes-{architecture}", name=GENERATOR, architecture=architecture, epochs=epochs
+    )
 
 
 def _cells(project, own, scores):
