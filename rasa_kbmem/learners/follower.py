@@ -24,6 +24,7 @@ from rasa_kbmem.knowledge.text import key_of
 from rasa_kbmem.memory.conversation import Conversation
 from rasa_kbmem.memory.inventory import Use
 from rasa_kbmem.memory.words import Splitter, Values, cells_of, name_of, values_of
+from rasa_kbmem.story_format import render
 
 # Both are below the 0.3 at which RulePolicy falls back, so that a bot's own fallback comes first.
 DOUBT, GUESS = 0.2, 0.1
@@ -146,6 +147,9 @@ class Follower(ABC):
         if name_of(value) in self._values_at_hand() or self.conversation.kb.readings(key_of(value)):
             return True
         said = [value for step in self.steps for value in self.values_in(step.turn.text or "")]
+        for turn in (step.turn for step in self.steps if isinstance(step.turn, BotTurn)):
+            said += self.values_in(render(self.inventory.texts.get(turn.action, ""), turn))
+            said += [condition.value for condition in turn.query.conditions] if turn.query else []
         said += [cell.mention.value for cell in self.conversation.cells]
         return name_of(value) in map(name_of, said)
 

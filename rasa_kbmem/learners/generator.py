@@ -52,6 +52,9 @@ class GeneratorLearner(ReadingLearner, ABC):
     def word(self, prompt: Prompt, token: str, pointer: int, history_width: int) -> Word:
         """The word that a token and its pointer stand for."""
 
+    def may_say(self, script: Script, prompt: Prompt, words: Sequence[Word]) -> bool:
+        return True
+
     def damage(self, batch: Batch, random: np.random.Generator) -> None:
         words = batch["history"][..., 0]
         words[(words > 0) & (random.random(words.shape) < self.FORGET_WORD)] = UNKNOWN
@@ -120,13 +123,14 @@ class GeneratorLearner(ReadingLearner, ABC):
         width, written = batch["history"].shape[1], []
         for number, prompt in enumerate(prompts):
             drafts = [self._words(prompt, result, number * count + at, width) for at in range(count)]
-            best = most_agreed(drafts)
+            sayable = [at for at, words in enumerate(drafts) if self.may_say(scripts[number], prompt, words)]
+            best = sayable[most_agreed([drafts[at] for at in sayable])] if sayable else 0
             chances, attention = (
                 result[name][number * count + best, : len(drafts[best])].mean(axis=0)
                 for name in ("chances", "attention")
             )
             parts = attention[:, : len(prompt.history)], attention[:, width:][:, : len(prompt.cells)]
-            written.append(Written(drafts[best], float(chances), prompt, np.hstack(parts)))
+            written.append(Written(drafts[best], float(chances), prompt, np.hstack(parts), bool(sayable)))
         return written
 
     def _words(self, prompt: Prompt, result: Batch, at: int, history_width: int) -> list[Word]:

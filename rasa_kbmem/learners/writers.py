@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from rasa_kbmem.knowledge.text import key_of
 from rasa_kbmem.learners.generator import GeneratorLearner
 from rasa_kbmem.learners.settings import Settings
 from rasa_kbmem.learners.written import Prompt
@@ -44,6 +45,12 @@ class TypedLearner(GeneratorLearner):
 
     def word(self, prompt: Prompt, token: str, pointer: int, history_width: int) -> Word:
         return prompt.cells[pointer - 1] if pointer else Word(token.partition(":")[2])
+
+    def may_say(self, script: Script, prompt: Prompt, words: Sequence[Word]) -> bool:
+        """Plain words, learned from a fixed reply, can spell a value that no row and no turn has."""
+        kb, at_hand = script.conversation.kb, {*script.near, *(cell.name for cell in prompt.cells)}
+        spelled_values = (w for w in script.splitter.split(self.typography.join(words), {}) if w.columns)
+        return all(word.name in at_hand or kb.readings(key_of(word.spelling)) for word in spelled_values)
 
     def damage(self, batch: Batch, random: np.random.Generator) -> None:
         super().damage(batch, random)

@@ -34,6 +34,7 @@ class Written:
     confidence: float
     prompt: Prompt
     attention: np.ndarray  # [hops, history + cells], the mean over the words
+    may_be_said: bool
 
 
 class GeneratorFollower(ReadingFollower):
@@ -101,6 +102,8 @@ class GeneratorFollower(ReadingFollower):
         if use.queries:
             query = query_of(words, self.inventory.kinds)
             return self._reply(action, use, (), {c.column: c.value for c in query.conditions}, query)
+        if not self._write().may_be_said:
+            return None
         names = {word.name for word in words if word.columns}
         for row in (
             row
