@@ -7,6 +7,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from tabulate import tabulate
+from tqdm import tqdm
 
 from rasa_kbmem.evaluation.measuring import run_module
 from rasa_kbmem.yaml_files import read_yaml, yaml_text
@@ -26,10 +27,8 @@ def run_parts(description, parts):
     for name in set(chosen) - set(names):
         parser.error(f"there is no part '{name}'")
     for name in chosen:
-        print(
-            f"\n{name}\n\n{tabulate(list(names[name]()), 'firstrow', 'github', disable_numparse=True)}",
-            flush=True,
-        )
+        rows = list(tqdm(names[name](), name, unit="row", disable=None))
+        print(f"\n{name}\n\n{tabulate(rows, 'firstrow', 'github', disable_numparse=True)}", flush=True)
 
 
 def command(folder, *arguments, **environment):
