@@ -101,6 +101,7 @@ class KBMemPolicy(Policy):
             source = reopen_knowledge(policy.options, folder)
         dense = DenseFeatures(stored["dense_pipeline"], model_storage, execution_context)
         policy.learner, policy.following = learner, Following(learner, source, dense.enrich)
+        learner.warm_up(source)
         if learner.inventory.uses or cls.GENERATES:
             policy._rivals = Rivals(model_storage, execution_context)
         return policy

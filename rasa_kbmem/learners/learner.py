@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rasa_kbmem.dialogue import Dialogue
+from rasa_kbmem.dialogue import START, Dialogue, Step
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.knowledge.base import KnowledgeBase
 from rasa_kbmem.knowledge.live import Source
@@ -70,6 +70,12 @@ class Learner(ABC):
 
     def foresee(self, followers: Sequence[Follower]) -> None:  # noqa: B027
         """Do for many conversations at once what each would soon do alone. Only an optimisation."""
+
+    def warm_up(self, source: Source) -> None:
+        """Trace the network now, so that the first user does not wait for it."""
+        follower = self.follow(source, source.current())
+        follower.add(Step(START))
+        follower.attention()
 
     @cached_property
     def predict(self) -> Compiled:
