@@ -148,6 +148,26 @@ def financial_demo():
             yield [name, seed, *scores]
 
 
+def financial_demo_held_out():
+    """Both get all of the bot's own test stories right, so a quarter of its training stories is held out."""
+    yield ["Without Memoization", "Held-out actions right, %", "rasa train core --augmentation 0, s"]
+    for name in (POLICY, "TEDPolicy"):
+        project, policies = _financial_demo(name, 1)
+        (project / "config.yml").write_text(
+            yaml_text(read_yaml(project / "config.yml") | {"policies": policies[:2]})
+        )
+        held_out = []
+        for path in sorted((project / "data" / "stories").iterdir()):
+            content = read_yaml(path)
+            held_out += content["stories"][3::4]
+            del content["stories"][3::4]
+            path.write_text(yaml_text(content))
+        (project / "held_out.yml").write_text(yaml_text({"version": "3.1", "stories": held_out}))
+        cost = command(project, "rasa", "train", "core", "--augmentation", "0")
+        command(project, "rasa", "test", "core", "--stories", "held_out.yml", "--no-plot")
+        yield [name, percentage(project / "results" / "story_report.json", "accuracy"), f"{cost.seconds:.1f}"]
+
+
 def financial_demo_speed():
     yield ["", "rasa train core, s", *HEADER[1:]]
     for name in (POLICY, "TEDPolicy"):
@@ -158,4 +178,4 @@ PARTS = [babi, example_bot, financial_demo_speed]
 
 if __name__ == "__main__":
     WORK.mkdir(parents=True, exist_ok=True)
-    harness.run_parts(__doc__, [*PARTS, financial_demo])
+    harness.run_parts(__doc__, [*PARTS, financial_demo, financial_demo_held_out])
