@@ -23,7 +23,7 @@ from rasa_kbmem.knowledge.query import Query, Results, Row
 from rasa_kbmem.knowledge.text import key_of
 from rasa_kbmem.memory.conversation import Conversation
 from rasa_kbmem.memory.inventory import Use
-from rasa_kbmem.memory.words import Splitter, Values, cells_of, name_of, values_of
+from rasa_kbmem.memory.words import Splitter, Values, name_of, values_of_rows
 from rasa_kbmem.story_format import render
 
 # Both are below the 0.3 at which RulePolicy falls back, so that a bot's own fallback comes first.
@@ -154,7 +154,7 @@ class Follower(ABC):
         return name_of(value) in map(name_of, said)
 
     def _values_at_hand(self) -> Values:
-        return values_of(cell for row in self.conversation.rows_at_hand for cell in cells_of(row).items())
+        return values_of_rows(self.conversation.rows_at_hand)
 
     def _is_learned(self, action: str) -> bool:
         """Whether the network has a say in the action's values."""

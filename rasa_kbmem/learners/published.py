@@ -105,13 +105,11 @@ class CandidateFollower(ReadingFollower):
 
     def attention(self) -> Attention:
         _, page, outputs = self._ask()
-        hops, steps = range(self._learner.settings.hops), [0, *(line.step for line in self.script.lines)]
-        owners = [line.step for line in page.story]
-        return Attention(
-            [np.bincount(owners, outputs[f"story{hop}"][0], steps[-1] + 1)[steps].tolist() for hop in hops],
-            [outputs[f"entities{hop}"][0].tolist() for hop in hops] if page.entities else [],
-            steps,
-            [f"{word.columns[0]}: {word.spelling}" for word in page.entities],
+        hops = range(self._learner.settings.hops)
+        on_story = [outputs[f"story{hop}"][0] for hop in hops]
+        on_entities = [outputs[f"entities{hop}"][0] for hop in hops if page.entities]
+        return self._attention_by_step(
+            [line.step for line in page.story], on_story, page.entities, on_entities
         )
 
     def _remember(self, step: Step, hidden: bool) -> None:

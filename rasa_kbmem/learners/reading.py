@@ -1,16 +1,18 @@
 """What the families that read a conversation as lines of words do alike."""
 
 from abc import ABC
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
 
 from rasa_kbmem.dialogue import LISTEN, START, BotTurn, Dialogue, Step, UserTurn
 from rasa_kbmem.knowledge.live import Source
-from rasa_kbmem.learners.follower import Follower
+from rasa_kbmem.learners.follower import Attention, Follower
 from rasa_kbmem.learners.learner import Learner
 from rasa_kbmem.memory.conversation import Conversation
 from rasa_kbmem.memory.script import BOT, Script, outline_of
 from rasa_kbmem.memory.utterance import Reader
-from rasa_kbmem.memory.words import cells_of, values_of
+from rasa_kbmem.memory.words import Word, values_of_rows
 
 
 class ReadingLearner(Learner, ABC):
@@ -29,7 +31,7 @@ class ReadingLearner(Learner, ABC):
             if row and not isinstance(row, str)
         )
         self.notes |= {
-            "values": values_of(cell for row in rows for cell in cells_of(row).items()),
+            "values": values_of_rows(rows),
             "outlines": {},
         }
         self._splitter = None
@@ -60,6 +62,22 @@ class ReadingFollower(Follower, ABC):
     def __init__(self, script: Script, source: Source) -> None:
         super().__init__(script.conversation, source, script.splitter)
         self.script = script
+
+    def _attention_by_step(
+        self,
+        owners: Sequence[int],
+        on_history: Iterable[np.ndarray],
+        cells: Sequence[Word],
+        on_cells: Iterable[np.ndarray],
+    ) -> Attention:
+        """From each hop's weights. `owners` gives the step of each item of the history."""
+        steps = [0, *(line.step for line in self.script.lines)]
+        return Attention(
+            [np.bincount(owners, weights, steps[-1] + 1)[steps].tolist() for weights in on_history],
+            [weights.tolist() for weights in on_cells],
+            steps,
+            [f"{word.columns[0] if word.columns else 'none'}: {word.spelling}" for word in cells],
+        )
 
     def _remember(self, step: Step, hidden: bool) -> None:
         self.script.add(step, hidden)

@@ -61,14 +61,10 @@ class GeneratorFollower(ReadingFollower):
         return len(own & other) / max(1, len(own | other))
 
     def attention(self) -> Attention:
-        written, steps = self._write(), [0, *(line.step for line in self.script.lines)]
+        written = self._write()
         on_words, on_cells = np.hsplit(written.attention, [len(written.prompt.history)])
         owners = [step for _, step in written.prompt.history]
-        turns = [np.bincount(owners, weights, steps[-1] + 1)[steps].tolist() for weights in on_words]
-        names = [
-            f"{word.columns[0] if word.columns else 'none'}: {word.spelling}" for word in written.prompt.cells
-        ]
-        return Attention(turns, on_cells.tolist(), steps, names)
+        return self._attention_by_step(owners, on_words, written.prompt.cells, on_cells)
 
     def _remember(self, step: Step, hidden: bool) -> None:
         super()._remember(step, hidden)

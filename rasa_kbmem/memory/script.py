@@ -11,7 +11,7 @@ from rasa_kbmem.knowledge.values import as_number
 from rasa_kbmem.memory.conversation import Conversation
 from rasa_kbmem.memory.spelling import spelled_out
 from rasa_kbmem.memory.utterance import NUMBER
-from rasa_kbmem.memory.words import Splitter, Values, Word, cells_of, name_of, value_word, values_of
+from rasa_kbmem.memory.words import Splitter, Values, Word, name_of, value_word, values_of, values_of_rows
 from rasa_kbmem.story_format import render
 
 USER, BOT = "user", "bot"
@@ -42,7 +42,7 @@ class Script:
     @property
     def near(self) -> Values:
         if (rows := self.rows) != self._near[0]:
-            self._near = rows, values_of(cell for row in rows for cell in cells_of(row).items())
+            self._near = rows, values_of_rows(rows)
         return self._near[1]
 
     def add(self, step: Step, hidden: bool = False) -> None:

@@ -47,6 +47,10 @@ def values_of(cells: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     return values
 
 
+def values_of_rows(rows: Iterable[Row]) -> dict[str, list[str]]:
+    return values_of(cell for row in rows for cell in cells_of(row).items())
+
+
 class Splitter:
     def __init__(self, matcher: Matcher, story_values: Values) -> None:
         """`story_values` are those that only the rows in training stories have."""
