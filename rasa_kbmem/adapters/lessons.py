@@ -8,15 +8,15 @@ from typing import Any
 from rasa.shared.core.domain import Domain
 from rasa.shared.core.training_data.structures import StoryStep
 
+from rasa_kbmem.adapters.consistency import slot_problems, unknown_actions, unknown_columns, wordings_of
 from rasa_kbmem.adapters.options import PolicyOptions
-from rasa_kbmem.adapters.project import slot_problems, unknown_actions, unknown_columns, wordings_of
 from rasa_kbmem.adapters.stories import read_blocks, stories_in
 from rasa_kbmem.dialogue import START, Dialogue, Step, Wording
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.knowledge.base import KnowledgeBase
 from rasa_kbmem.knowledge.matcher import Lexicon
 from rasa_kbmem.memory.inventory import Inventory
-from rasa_kbmem.memory.survey import tables_in, take_inventory
+from rasa_kbmem.memory.survey.counting import tables_in, take_inventory
 
 
 @dataclass

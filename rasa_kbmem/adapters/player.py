@@ -18,9 +18,9 @@ from rasa.shared.core.events import ActionExecuted, BotUttered, Event, SlotSet, 
 from rasa.shared.core.trackers import DialogueStateTracker
 from rasa.shared.exceptions import RasaException
 
+from rasa_kbmem.adapters.consistency import wordings_of
 from rasa_kbmem.adapters.delivery import latest_record
 from rasa_kbmem.adapters.policy import KBMemPolicy
-from rasa_kbmem.adapters.project import wordings_of
 from rasa_kbmem.adapters.stories import Story
 from rasa_kbmem.dialogue import LISTEN, BotTurn
 from rasa_kbmem.errors import KBMemError

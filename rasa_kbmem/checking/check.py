@@ -5,7 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from rasa_kbmem.adapters.folder import (
+from rasa_kbmem.adapters.consistency import slot_problems
+from rasa_kbmem.adapters.knowledge import location_of
+from rasa_kbmem.adapters.lessons import Lessons
+from rasa_kbmem.adapters.options import PolicyOptions, parse_options
+from rasa_kbmem.adapters.project_files import (
     FEATURIZER,
     POLICIES,
     actions_of_newest_model,
@@ -14,10 +18,6 @@ from rasa_kbmem.adapters.folder import (
     read_config,
     read_domain,
 )
-from rasa_kbmem.adapters.knowledge import location_of
-from rasa_kbmem.adapters.lessons import Lessons
-from rasa_kbmem.adapters.options import PolicyOptions, parse_options
-from rasa_kbmem.adapters.project import slot_problems
 from rasa_kbmem.adapters.stories import read_blocks
 from rasa_kbmem.adapters.ted_options import TED_ONLY
 from rasa_kbmem.checking.risks import contradictions, everyday_words, missing_branches
@@ -25,7 +25,7 @@ from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.knowledge.live import open_source
 from rasa_kbmem.knowledge.matcher import Lexicon
 from rasa_kbmem.learners.families import learner_for
-from rasa_kbmem.memory.survey import take_inventory
+from rasa_kbmem.memory.survey.counting import take_inventory
 from rasa_kbmem.memory.utterance import Reader
 from rasa_kbmem.yaml_files import collector_paused
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rasa_kbmem.adapters.fingerprint import knowledge_fingerprint
-from rasa_kbmem.adapters.folder import FEATURIZER, POLICIES, components, read_config
+from rasa_kbmem.adapters.project_files import FEATURIZER, POLICIES, components, read_config
 from rasa_kbmem.adapters.stories import read_blocks
 from rasa_kbmem.authoring.layout import write_project
 from rasa_kbmem.errors import KBMemError

@@ -8,7 +8,7 @@ from rasa_kbmem.knowledge.query import Query
 from rasa_kbmem.knowledge.text import key_of
 from rasa_kbmem.knowledge.values import identity
 from rasa_kbmem.memory.conversation import Conversation
-from rasa_kbmem.memory.spelling import spelled_out
+from rasa_kbmem.memory.implied import spelled_out
 from rasa_kbmem.story_format import render
 
 

@@ -6,9 +6,9 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from rasa_kbmem.adapters.folder import FEATURIZER, POLICIES, components, read_domain
 from rasa_kbmem.adapters.knowledge import location_of
 from rasa_kbmem.adapters.options import KnowledgeOptions
+from rasa_kbmem.adapters.project_files import FEATURIZER, POLICIES, components, read_domain
 from rasa_kbmem.adapters.stories import Story, read_blocks, stories_in
 from rasa_kbmem.adapters.story_steps import steps_of
 from rasa_kbmem.authoring.layout import StoryStep, stories_text

@@ -23,7 +23,7 @@ from rasa_kbmem.knowledge.query import Query, Results, Row
 from rasa_kbmem.knowledge.text import key_of
 from rasa_kbmem.memory.conversation import Conversation
 from rasa_kbmem.memory.inventory import Use
-from rasa_kbmem.memory.words import Splitter, Values, name_of, values_of_rows
+from rasa_kbmem.memory.reading.words import Splitter, Values, name_of, values_of_rows
 from rasa_kbmem.story_format import render
 
 # Both are below the 0.3 at which RulePolicy falls back, so that a bot's own fallback comes first.

@@ -16,14 +16,14 @@ from rasa_kbmem.learners.follower import Follower
 from rasa_kbmem.learners.reading import ReadingLearner
 from rasa_kbmem.learners.written import GeneratorFollower, Prompt, Written
 from rasa_kbmem.memory.batch import Batch
-from rasa_kbmem.memory.consensus import most_agreed
-from rasa_kbmem.memory.narrowing import Evidence, Fit, learn_hints, narrow
-from rasa_kbmem.memory.script import ACTION, USER, Script, outline_of
-from rasa_kbmem.memory.sheets import Sheet, as_bags, stack
-from rasa_kbmem.memory.typography import Typography
+from rasa_kbmem.memory.reading.consensus import most_agreed
+from rasa_kbmem.memory.reading.narrowing import Evidence, Fit, learn_hints, narrow
+from rasa_kbmem.memory.reading.script import ACTION, USER, Script, outline_of
+from rasa_kbmem.memory.reading.sheets import Sheet, as_bags, stack
+from rasa_kbmem.memory.reading.typography import Typography
+from rasa_kbmem.memory.reading.words import Word, cells_of, name_of
 from rasa_kbmem.memory.utterance import Reader
 from rasa_kbmem.memory.vocabulary import UNKNOWN
-from rasa_kbmem.memory.words import Word, cells_of, name_of
 from rasa_kbmem.models.decoder import END, MOST_WORDS, OTHER, Decoder
 
 _FEWEST_WORDINGS = 50

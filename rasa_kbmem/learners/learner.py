@@ -15,9 +15,9 @@ from rasa_kbmem.learners.follower import Follower
 from rasa_kbmem.learners.settings import Settings
 from rasa_kbmem.memory.batch import Batch
 from rasa_kbmem.memory.inventory import Inventory
+from rasa_kbmem.memory.reading.words import Splitter
 from rasa_kbmem.memory.utterance import Reader
 from rasa_kbmem.memory.vocabulary import Vocabulary
-from rasa_kbmem.memory.words import Splitter
 from rasa_kbmem.models.network import Network
 from rasa_kbmem.training.batches import batches_per_epoch, deal
 from rasa_kbmem.training.graph import Compiled

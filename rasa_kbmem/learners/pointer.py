@@ -15,18 +15,19 @@ from rasa_kbmem.knowledge.query import Query, Row
 from rasa_kbmem.learners.follower import Attention, Follower, Reply
 from rasa_kbmem.learners.learner import Learner
 from rasa_kbmem.learners.settings import Settings
-from rasa_kbmem.memory.batch import Batch, collate
-from rasa_kbmem.memory.choices import FILTER, ROW, SAY, TABLE, Choice, choices_for, mark_gold
-from rasa_kbmem.memory.example import Encoder, Example, Memory
+from rasa_kbmem.memory.batch import Batch
 from rasa_kbmem.memory.features import VALUE, state_features
 from rasa_kbmem.memory.inventory import Use
-from rasa_kbmem.memory.joining import joined_dialogues
-from rasa_kbmem.memory.moments import moments_in, type_of
-from rasa_kbmem.memory.noise import Noise
-from rasa_kbmem.memory.patterns import Patterns, branching_types
-from rasa_kbmem.memory.settling import settle
+from rasa_kbmem.memory.pointing.choices import FILTER, ROW, SAY, TABLE, Choice, choices_for, mark_gold
+from rasa_kbmem.memory.pointing.collating import collate
+from rasa_kbmem.memory.pointing.example import Encoder, Example, Memory
+from rasa_kbmem.memory.pointing.joining import joined_dialogues
+from rasa_kbmem.memory.pointing.moments import moments_in, type_of
+from rasa_kbmem.memory.pointing.noise import Noise
+from rasa_kbmem.memory.pointing.patterns import Patterns, branching_types
+from rasa_kbmem.memory.pointing.settling import settle
+from rasa_kbmem.memory.pointing.vicinity import Vicinity
 from rasa_kbmem.memory.utterance import Reader
-from rasa_kbmem.memory.vicinity import Vicinity
 from rasa_kbmem.models.kbmem import KBMem
 
 # Larger sets show by themselves what matters, and what follows what.

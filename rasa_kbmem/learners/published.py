@@ -13,7 +13,9 @@ from rasa_kbmem.learners.follower import Attention, Reply
 from rasa_kbmem.learners.reading import ReadingFollower, ReadingLearner, must_listen
 from rasa_kbmem.learners.settings import Settings
 from rasa_kbmem.memory.batch import Batch
-from rasa_kbmem.memory.candidates import (
+from rasa_kbmem.memory.implied import spelled_out
+from rasa_kbmem.memory.inventory import Use
+from rasa_kbmem.memory.reading.candidates import (
     Candidates,
     as_candidate,
     from_dialogue,
@@ -21,11 +23,9 @@ from rasa_kbmem.memory.candidates import (
     key_of_turn,
     shape_of,
 )
-from rasa_kbmem.memory.inventory import Use
-from rasa_kbmem.memory.lines import BAGS, Page, page_of
-from rasa_kbmem.memory.script import Script
-from rasa_kbmem.memory.sheets import Sheet, as_bags, stack
-from rasa_kbmem.memory.spelling import spelled_out
+from rasa_kbmem.memory.reading.lines import BAGS, Page, page_of
+from rasa_kbmem.memory.reading.script import Script
+from rasa_kbmem.memory.reading.sheets import Sheet, as_bags, stack
 from rasa_kbmem.memory.utterance import Reader
 from rasa_kbmem.models.memn2n import KBMemN2N, MemN2N
 from rasa_kbmem.story_format import slots_of_turn, turn_from_slots

@@ -10,9 +10,9 @@ from rasa_kbmem.knowledge.live import Source
 from rasa_kbmem.learners.follower import Attention, Follower
 from rasa_kbmem.learners.learner import Learner
 from rasa_kbmem.memory.conversation import Conversation
-from rasa_kbmem.memory.script import BOT, Script, outline_of
+from rasa_kbmem.memory.reading.script import BOT, Script, outline_of
+from rasa_kbmem.memory.reading.words import Word, values_of_rows
 from rasa_kbmem.memory.utterance import Reader
-from rasa_kbmem.memory.words import Word, values_of_rows
 
 
 class ReadingLearner(Learner, ABC):

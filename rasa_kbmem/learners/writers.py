@@ -10,13 +10,13 @@ from rasa_kbmem.knowledge.text import key_of
 from rasa_kbmem.learners.generator import GeneratorLearner
 from rasa_kbmem.learners.settings import Settings
 from rasa_kbmem.learners.written import Prompt
-from rasa_kbmem.memory import spelled, typed
 from rasa_kbmem.memory.batch import Batch
 from rasa_kbmem.memory.features import VALUE
-from rasa_kbmem.memory.narrowing import Evidence, Fit
-from rasa_kbmem.memory.script import Script
+from rasa_kbmem.memory.reading import spelled, typed
+from rasa_kbmem.memory.reading.narrowing import Evidence, Fit
+from rasa_kbmem.memory.reading.script import Script
+from rasa_kbmem.memory.reading.words import Word
 from rasa_kbmem.memory.vocabulary import PADDING
-from rasa_kbmem.memory.words import Word
 from rasa_kbmem.models.decoder import Decoder
 from rasa_kbmem.models.hmn import HMN, HMNContextFree, Mem2Seq
 from rasa_kbmem.models.seq2seq import Seq2Seq, Seq2SeqAttention

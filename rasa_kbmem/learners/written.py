@@ -11,10 +11,10 @@ from rasa_kbmem.knowledge.live import Source
 from rasa_kbmem.learners.follower import Attention, Reply
 from rasa_kbmem.learners.reading import ReadingFollower, must_listen
 from rasa_kbmem.memory.inventory import Use
-from rasa_kbmem.memory.script import ACTION, Script, query_of
-from rasa_kbmem.memory.sheets import Sheet
-from rasa_kbmem.memory.typography import Typography
-from rasa_kbmem.memory.words import Word, name_of
+from rasa_kbmem.memory.reading.script import ACTION, Script, query_of
+from rasa_kbmem.memory.reading.sheets import Sheet
+from rasa_kbmem.memory.reading.typography import Typography
+from rasa_kbmem.memory.reading.words import Word, name_of
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,19 @@
 """Heterogeneous Memory Networks, and the two memory networks that the article compares them with.
 
-The numbers are the sections of the article's description of its model. See `memory.spelled` for the batch.
+The article describes its model in five sections, with no formulas. These are its steps, for K hops:
+
+    section 1   (1) x_i = A(token_i) + A(turn_i) + A(speaker_i)
+    section 2   (2) c^k = x^k + BiGRU(x^k), where a context-free memory has c^k = x^k
+                (3) p^k = softmax(q^k . c^k)
+                (4) o^k = sum_i p_i^k c_i^(k+1)
+                (5) q^(k+1) = q^k + o^k
+    section 3   (6) q^1 of the triples = q^(K+1) of the history
+    section 4   (7) q^1 of the history = h_t = GRU(y_(t-1), h_(t-1))
+                (8) P_vocabulary = softmax(W [h_t; o^1])
+    section 5   (9) P_history and P_triples = p^K of each memory
+               (10) y_t = the surer of the two that is not a sentinel, or else P_vocabulary's
+
+See `memory.reading.spelled` for the batch.
 """
 
 from dataclasses import dataclass
@@ -18,16 +31,15 @@ class HMNContextFree(Decoder):
     """HMNs-CFO: a history memory whose output queries a memory of triples."""
 
     def weights(self) -> dict[str, Weight]:
-        # 2. Adjacent sharing: hop k reads with table k and answers with table k + 1.
+        # Adjacent sharing: hop k reads with table k and answers with table k + 1.
         tables = Weight((self.vocabulary, (self.hops + 1) * self.width), 0.1)
         weights = {"history": tables, "triples": tables, "written": Weight((self.outputs, self.width), 0.1)}
-        weights |= gru_weights("controller", self.width, self.width) | {
-            "first_query": Weight((self.width,), 0.1)
-        }
+        weights |= gru_weights("controller", self.width, self.width)
+        weights["first_query"] = Weight((self.width,), 0.1)
         return weights | dense_weights("vocabulary", 2 * self.width, self.outputs)
 
     def store_history(self, w: Tensors, batch: Tensors) -> tf.Tensor:
-        """1. Each word is its token, its turn and its speaker, summed: [B, T, (hops + 1) * W]."""
+        """(1), for every hop: [B, T, (hops + 1) * W]."""
         return dropout(bag_rows(w["history"], batch, "history"), batch, 0)
 
     def encode(self, w: Tensors, batch: Tensors) -> tuple[Tensors, list[tf.Tensor]]:
@@ -35,25 +47,25 @@ class HMNContextFree(Decoder):
         triples = dropout(bag_rows(w["triples"], batch, "triples"), batch, 1)
         memory = self.arrange(batch, history, triples)
         query = tf.zeros([tf.shape(history)[0], 1, 1]) + w["first_query"]
-        context, _, _ = self.read(memory, "first", query)  # 1. The encoder's context vector
+        context, _, _ = self.read(memory, "first", query)  # the encoder's context vector
         memory["attention_shape"] = tf.stack([self.hops, tf.shape(history)[1] + tf.shape(triples)[1]])
         return memory, [context[:, 0]]
 
     def arrange(self, batch: Tensors, history: tf.Tensor, triples: tf.Tensor) -> dict[str, tf.Tensor]:
-        return self.named("first", history, batch["history"]) | self.named(
-            "second", triples, batch["triples"]
-        )
+        first = self.named("first", history, batch["history"])
+        return first | self.named("second", triples, batch["triples"])
 
     def named(self, name: str, cells: tf.Tensor, is_real: tf.Tensor) -> dict[str, tf.Tensor]:
         tables = tf.split(cells, self.hops + 1, axis=2)
         return {name: is_real, **{f"{name}{number}": table for number, table in enumerate(tables)}}
 
     def read(self, memory: Tensors, name: str, query: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-        """2. The query after the last hop, the first hop's output, and every hop's scores [B, L, hops, N]."""
+        """The query after the last hop, the first hop's output, and every hop's scores [B, L, hops, N]."""
         outputs, scores = [], []
         for number in range(self.hops):
-            output, score = hop(query, memory[f"{name}{number}"], memory[f"{name}{number + 1}"], memory[name])
-            query += output
+            keys, values = memory[f"{name}{number}"], memory[f"{name}{number + 1}"]
+            output, score = hop(query, keys, values, memory[name])  # (3), (4)
+            query += output  # (5)
             outputs.append(output)
             scores.append(score)
         return query, outputs[0], tf.stack(scores, axis=2)
@@ -61,18 +73,20 @@ class HMNContextFree(Decoder):
     def advance(
         self, w: Tensors, memory: Tensors, state: list[tf.Tensor], tokens: tf.Tensor, pointers: tf.Tensor
     ) -> tuple[Tensors, list[tf.Tensor]]:
-        query, after = gru(w, "controller", dropout(take(w["written"], tokens), memory, 2), state[0])  # 4.
+        query, after = gru(w, "controller", dropout(take(w["written"], tokens), memory, 2), state[0])  # (7)
         informed, first_output, scores = self.read(memory, "first", query)
-        logits = dense_over(w, "vocabulary", dropout(tf.concat([query, first_output], axis=2), memory, 3))
+        both = dropout(tf.concat([query, first_output], axis=2), memory, 3)
+        logits = dense_over(w, "vocabulary", both)  # (8)
         return {"logits": logits, **self.pointing(memory, informed, scores)}, [after]
 
     def pointing(self, memory: Tensors, informed: tf.Tensor, on_history: tf.Tensor) -> dict[str, tf.Tensor]:
-        _, _, on_triples = self.read(memory, "second", informed)  # 3. The history's output asks the KB
+        _, _, on_triples = self.read(memory, "second", informed)  # (6)
         attention = tf.concat([tf.nn.softmax(on_history), tf.nn.softmax(on_triples)], axis=3)
-        return {"history": on_history[:, :, -1], "triples": on_triples[:, :, -1], "attention": attention}
+        pointers = {"history": on_history[:, :, -1], "triples": on_triples[:, :, -1]}  # (9)
+        return {**pointers, "attention": attention}
 
     def pointer_loss(self, w: Tensors, memory: Tensors, thoughts: Tensors, is_real: tf.Tensor) -> tf.Tensor:
-        """5. A word that a memory lacks points at its sentinel, in place 0."""
+        """A word that a memory lacks points at its sentinel, in place 0."""
         return sum(
             sequence_loss(thoughts[n], memory[f"{n}_places"], is_real)[0] for n in ("history", "triples")
         )
@@ -80,25 +94,24 @@ class HMNContextFree(Decoder):
     def choose(
         self, w: Tensors, memory: Tensors, thoughts: Tensors, logits: tf.Tensor
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        """5. The surer of the memories that do not point at their sentinel, or else the vocabulary."""
+        """(10)"""
         places = [likeliest(thoughts[name]) for name in ("history", "triples")]
         history, triples = (
             tf.where(place > 0, tf.reduce_max(tf.nn.softmax(thoughts[name]), axis=2), 0.0)
             for place, name in zip(places, ("history", "triples"), strict=True)
         )
-        return _copied(
-            memory, tf.where(triples > history, tf.shape(memory["history"])[1] + places[1], places[0]), logits
-        )
+        place = tf.where(triples > history, tf.shape(memory["history"])[1] + places[1], places[0])
+        return _copied(memory, place, logits)
 
 
 @dataclass(frozen=True)
 class HMN(HMNContextFree):
     def weights(self) -> dict[str, Weight]:
-        gates = (gru_weights(f"gate/{way}", self.width, self.width // 2) for way in ("on", "back"))
-        return super().weights() | next(gates) | next(gates)
+        on, back = (gru_weights(f"gate/{way}", self.width, self.width // 2) for way in ("on", "back"))
+        return super().weights() | on | back
 
     def store_history(self, w: Tensors, batch: Tensors) -> tf.Tensor:
-        """2. The context-aware memory: a bidirectional GRU gates each table's cells."""
+        """(2), the context-aware memory: a bidirectional GRU gates each table's cells."""
         tables = tf.concat(tf.split(super().store_history(w, batch), self.hops + 1, axis=2), axis=0)
         gated = both_ways(gru, w, "gate", tables, tf.tile(batch["history"], [self.hops + 1, 1]))
         return tf.concat(tf.split(tables + gated, self.hops + 1, axis=0), axis=2)

@@ -1,6 +1,6 @@
 """The default network: typed utterances, one cell per mention, dual attention, and pointers.
 
-Shapes are those of `memory.batch`, with W for the width.
+Shapes are those of `memory.pointing.collating`, with W for the width.
 """
 
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from functools import partial
 
 import tensorflow as tf
 
-from rasa_kbmem.memory.batch import CONTEXT_PARTS
+from rasa_kbmem.memory.pointing.collating import CONTEXT_PARTS
 from rasa_kbmem.models.layers import (
     attend,
     bags,

@@ -1,14 +1,19 @@
 """memN2N and KB-memN2N, with the equations of Ganhotra and Polymenakos (2018) by their numbers.
 
-B questions, each over M lines and E entities, and C candidates. See `memory.lines` and `memory.candidates`.
+B questions, each over M lines and E entities, and C candidates. For the batch, see `lines` and
+`candidates` in `memory.reading`.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import tensorflow as tf
 
-from rasa_kbmem.models.layers import bag_rows, bags, cross_entropy, hop, take
+from rasa_kbmem.models.layers import attend, bag_rows, bags, cross_entropy, masking, take
 from rasa_kbmem.models.network import Network, Tensors, Weight
+
+# For each memory, its cells as one hop reads them and as it answers with them.
+Memories = Mapping[str, Sequence[tf.Tensor]]
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,19 @@ class MemN2N(Network):
         tables = Weight((self.vocabulary, (self.hops + 1) * self.width), 0.1)
         return {"story": tables, "W": Weight((self.vocabulary, self.width), 0.1)}
 
+    def memories(self, w: Tensors, batch: Tensors) -> dict[str, tf.Tensor]:
+        return {"story": bag_rows(w["story"], batch, "story")}
+
+    def read(self, u: tf.Tensor, memories: Memories, batch: Tensors) -> tuple[tf.Tensor, Tensors]:
+        """One hop: o [B, 1, W], and the attention on each memory."""
+        m, c = memories["story"]
+        p = _softmax_over(u, m, batch["story"])  # (1)
+        o = p @ c  # (2)
+        return o, {"story": p}
+
+    def score(self, w: Tensors, batch: Tensors, o_plus_u: tf.Tensor) -> tf.Tensor:
+        return _candidates(w["W"], batch, "candidate_words", o_plus_u)  # (3), before its softmax
+
     def loss(self, w: Tensors, batch: Tensors) -> tuple[tf.Tensor, tf.Tensor]:
         return cross_entropy(self._forward(w, batch)[0], batch["target"][:, 0])
 
@@ -30,23 +48,16 @@ class MemN2N(Network):
         s, attention = self._forward(w, batch)
         return {"log_chances": tf.nn.log_softmax(s), **attention}  # (3), (12)
 
-    def memories(self, w: Tensors, batch: Tensors) -> dict[str, tf.Tensor]:
-        return {"story": bag_rows(w["story"], batch, "story")}
-
-    def score(self, w: Tensors, batch: Tensors, u: tf.Tensor) -> tf.Tensor:
-        return _candidates(w["W"], batch, "candidate_words", u)  # W(o + u) of (3), (9)
-
     def _forward(self, w: Tensors, batch: Tensors) -> tuple[tf.Tensor, dict[str, tf.Tensor]]:
         u = bag_rows(w["story"], batch, "query")[..., : self.width]  # [B, 1, W]
-        memories = {
+        tables = {
             name: tf.split(each, self.hops + 1, axis=2) for name, each in self.memories(w, batch).items()
         }
         attention: dict[str, tf.Tensor] = {}
         for k in range(self.hops):
-            # (1), (2) on the story; (4), (6) on the story and (5), (7) on the entities
-            reads = {name: hop(u, m[k], m[k + 1], batch[name]) for name, m in memories.items()}
-            u += sum(o for o, _ in reads.values())  # (8)
-            attention |= {f"{name}{k}": tf.nn.softmax(scores[:, 0]) for name, (_, scores) in reads.items()}
+            o, weights = self.read(u, {name: each[k : k + 2] for name, each in tables.items()}, batch)
+            u += o
+            attention |= {f"{name}{k}": p[:, 0] for name, p in weights.items()}
         s = self.score(w, batch, u[:, 0])
         return (s + _match_types(w, batch, u[:, 0]) if self.match_type else s), attention
 
@@ -60,9 +71,23 @@ class KBMemN2N(MemN2N):
     def memories(self, w: Tensors, batch: Tensors) -> dict[str, tf.Tensor]:
         return super().memories(w, batch) | {"entities": bag_rows(w["entities"], batch, "entities")}
 
-    def score(self, w: Tensors, batch: Tensors, u: tf.Tensor) -> tf.Tensor:
-        s_entities = _candidates(w["W_entity"], batch, "candidate_entities", u)  # (10)
-        return super().score(w, batch, u) + s_entities  # (11)
+    def read(self, u: tf.Tensor, memories: Memories, batch: Tensors) -> tuple[tf.Tensor, Tensors]:
+        (m, c), (e, f) = memories["story"], memories["entities"]
+        p = _softmax_over(u, m, batch["story"])  # (4)
+        p_entity = _softmax_over(u, e, batch["entities"])  # (5)
+        o_story = p @ c  # (6)
+        o_entities = p_entity @ f  # (7)
+        return o_story + o_entities, {"story": p, "entities": p_entity}  # (8)
+
+    def score(self, w: Tensors, batch: Tensors, o_plus_u: tf.Tensor) -> tf.Tensor:
+        s_story = _candidates(w["W"], batch, "candidate_words", o_plus_u)  # (9)
+        s_entities = _candidates(w["W_entity"], batch, "candidate_entities", o_plus_u)  # (10)
+        return s_story + s_entities  # (11)
+
+
+def _softmax_over(u: tf.Tensor, cells: tf.Tensor, is_real: tf.Tensor) -> tf.Tensor:
+    """[B, 1, W], [B, N, W], [B, N] -> [B, 1, N]"""
+    return attend(u, cells, masking(is_real[:, None, :] > 0))
 
 
 def _candidates(table: tf.Tensor, batch: Tensors, name: str, u: tf.Tensor) -> tf.Tensor:

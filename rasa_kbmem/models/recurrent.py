@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from rasa_kbmem.models.layers import dense_over, dense_weights
+from rasa_kbmem.models.layers import dense_over, dense_weights, take_each
 from rasa_kbmem.models.network import Tensors, Weight
 
 
@@ -47,6 +47,11 @@ def gru(w: Tensors, name: str, x: tf.Tensor, state: tf.Tensor | None = None) -> 
     start = tf.zeros([tf.shape(x)[0], recurrent.shape[0]]) if state is None else state
     outputs = tf.scan(step, tf.transpose(dense_over(w, name, x), [1, 0, 2]), start)
     return tf.transpose(outputs, [1, 0, 2]), outputs[-1]
+
+
+def last_of(outputs: tf.Tensor, is_real: tf.Tensor) -> tf.Tensor:
+    """The output at each example's last real item: [B, 1, W]."""
+    return take_each(outputs, tf.cast(tf.reduce_sum(is_real, axis=1, keepdims=True), tf.int32))
 
 
 def both_ways(

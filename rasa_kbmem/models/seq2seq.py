@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import tensorflow as tf
 
 from rasa_kbmem.models.decoder import Decoder, likeliest
-from rasa_kbmem.models.layers import bag_rows, dense_over, dense_weights, dropout, hop, take, take_each
+from rasa_kbmem.models.layers import bag_rows, dense_over, dense_weights, dropout, hop, take
 from rasa_kbmem.models.network import Tensors, Weight
-from rasa_kbmem.models.recurrent import lstm, lstm_weights
+from rasa_kbmem.models.recurrent import last_of, lstm, lstm_weights
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,11 @@ class Seq2Seq(Decoder):
         for place, name in enumerate(("triples", "history")):
             words = dropout(bag_rows(w["read"], batch, name), batch, place)
             states.insert(0, lstm(w, "encoder", words, tf.concat([last, last], axis=1))[0])
-            last = take_each(states[0], tf.cast(tf.reduce_sum(batch[name], axis=1, keepdims=True), tf.int32))[
-                :, 0
-            ]
+            last = last_of(states[0], batch[name])[:, 0]
         is_real = tf.concat([batch["history"], batch["triples"]], axis=1)
         memory = {"states": tf.concat(states, axis=1), "is_real": is_real, "last": last[:, None]}
-        return memory | {"attention_shape": tf.stack([1, tf.shape(is_real)[1]])}, [
-            tf.concat([last, last], axis=1)
-        ]
+        memory["attention_shape"] = tf.stack([1, tf.shape(is_real)[1]])
+        return memory, [tf.concat([last, last], axis=1)]
 
     def context(self, memory: Tensors, thoughts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """What the decoder sees of the encoder, and the attention that this takes."""

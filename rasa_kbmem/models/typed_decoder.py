@@ -1,6 +1,6 @@
 """The default generator: it writes words and type tokens, and fills each type token by pointer.
 
-B replies of L words, over T words of history, R rows and C cells. See `memory.typed`.
+B replies of L words, over T words of history, R rows and C cells. See `memory.reading.typed`.
 """
 
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from rasa_kbmem.models.layers import (
     take_each,
 )
 from rasa_kbmem.models.network import Tensors, Weight
-from rasa_kbmem.models.recurrent import both_ways, lstm, lstm_weights
+from rasa_kbmem.models.recurrent import both_ways, last_of, lstm, lstm_weights
 
 # How a cell can stand to the values that the reply has said so far.
 _RELATIONS = 5
@@ -53,9 +53,9 @@ class TypedDecoder(Decoder):
         rows = tf.tanh(dense_over(w, "row", rows))
         context = take_each(rows, batch["cell_rows"]), take_each(words, batch["cell_words"])
         cells = tf.tanh(cells + dense_over(w, "cell", cells, *context))
-        last = tf.cast(tf.reduce_sum(batch["history"], axis=1, keepdims=True), tf.int32)
+        last = last_of(words, batch["history"])
         pooled = tf.reduce_max(rows - 2 * (1 - batch["rows"][..., None]), axis=1, keepdims=True)
-        summary = tf.tanh(dense_over(w, "summary", take_each(words, last), tf.maximum(pooled, -1.0), state))
+        summary = tf.tanh(dense_over(w, "summary", last, tf.maximum(pooled, -1.0), state))
         values, numbers = batch["cell_values"], batch["cell_rows"]
         is_real = batch["cells"][:, None, :]
         same_value = tf.cast(_pairs_equal(values, values), tf.float32) * is_real

@@ -1,1 +1,1 @@
-"""Fitting, running and storing a network."""
+"""Fitting a network, and running it."""

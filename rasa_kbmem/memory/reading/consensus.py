@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Set
 from itertools import pairwise
 
-from rasa_kbmem.memory.words import Word
+from rasa_kbmem.memory.reading.words import Word
 
 _WEIGHT_OF_WORDING = 0.3
 

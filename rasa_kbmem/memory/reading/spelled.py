@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from rasa_kbmem.knowledge.query import Row
-from rasa_kbmem.memory.script import USER, Script
-from rasa_kbmem.memory.sheets import Sheet, id_table
+from rasa_kbmem.memory.reading.script import USER, Script
+from rasa_kbmem.memory.reading.sheets import Sheet, id_table
+from rasa_kbmem.memory.reading.words import Word, cells_of, value_word
 from rasa_kbmem.memory.vocabulary import UNKNOWN, Vocabulary
-from rasa_kbmem.memory.words import Word, cells_of, value_word
 
 BAGS = ("history", "triples")
 MOST_WORDS = 200

@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-from rasa_kbmem.memory.example import NO_TARGET, Example
 from rasa_kbmem.memory.features import ACTION, INTENT, VALUE, WISH
+from rasa_kbmem.memory.pointing.example import NO_TARGET, Example
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,12 @@ from rasa_kbmem.knowledge.values import identity
 from rasa_kbmem.memory.batch import Batch
 from rasa_kbmem.memory.conversation import Conversation
 from rasa_kbmem.memory.inventory import Inventory, Use
-from rasa_kbmem.memory.lines import names_of
-from rasa_kbmem.memory.script import words_of
-from rasa_kbmem.memory.spelled import token_of
+from rasa_kbmem.memory.reading.lines import names_of
+from rasa_kbmem.memory.reading.script import words_of
+from rasa_kbmem.memory.reading.spelled import token_of
+from rasa_kbmem.memory.reading.words import Splitter
 from rasa_kbmem.memory.utterance import Reader
 from rasa_kbmem.memory.vocabulary import Vocabulary
-from rasa_kbmem.memory.words import Splitter
 
 # Past these sizes, the list has only what stories said and what the dialogue offers.
 MOST_ROWS = 2_000

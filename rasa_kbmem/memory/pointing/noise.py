@@ -3,8 +3,8 @@
 import numpy as np
 
 from rasa_kbmem.memory.batch import Batch
-from rasa_kbmem.memory.example import NO_TARGET
 from rasa_kbmem.memory.features import INTENT, VALUE
+from rasa_kbmem.memory.pointing.example import NO_TARGET
 from rasa_kbmem.memory.vocabulary import PADDING, RETIRED, UNKNOWN, Vocabulary
 
 FORGET_WORD = 0.08

@@ -6,8 +6,8 @@ from typing import Any
 
 from rasa_kbmem.knowledge.query import Condition
 from rasa_kbmem.knowledge.values import identity
-from rasa_kbmem.memory.choices import FILTER, Choice, Option
-from rasa_kbmem.memory.selectors import Selection
+from rasa_kbmem.memory.pointing.choices import FILTER, Choice, Option
+from rasa_kbmem.memory.pointing.selectors import Selection
 
 
 def settle(

@@ -9,9 +9,17 @@ from rasa_kbmem.dialogue import TEXT_RESPONSE, BotTurn, Step, UserTurn
 from rasa_kbmem.knowledge.query import COMPARISONS, Condition, Query, Row
 from rasa_kbmem.knowledge.values import as_number
 from rasa_kbmem.memory.conversation import Conversation
-from rasa_kbmem.memory.spelling import spelled_out
+from rasa_kbmem.memory.implied import spelled_out
+from rasa_kbmem.memory.reading.words import (
+    Splitter,
+    Values,
+    Word,
+    name_of,
+    value_word,
+    values_of,
+    values_of_rows,
+)
 from rasa_kbmem.memory.utterance import NUMBER
-from rasa_kbmem.memory.words import Splitter, Values, Word, name_of, value_word, values_of, values_of_rows
 from rasa_kbmem.story_format import render
 
 USER, BOT = "user", "bot"

@@ -8,7 +8,7 @@ from itertools import permutations
 from rasa_kbmem.dialogue import UserTurn
 from rasa_kbmem.memory.features import ACTION, INTENT, LACKS, NO_ROW, OBSTACLES, TRUTH
 from rasa_kbmem.memory.inventory import Use
-from rasa_kbmem.memory.moments import Moment
+from rasa_kbmem.memory.pointing.moments import Moment
 
 Chances = dict[str, float]
 

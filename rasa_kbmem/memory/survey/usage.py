@@ -10,10 +10,10 @@ from rasa_kbmem.knowledge.column import Kind
 from rasa_kbmem.knowledge.query import COMPARISONS, Condition, Query
 from rasa_kbmem.knowledge.text import key_of
 from rasa_kbmem.knowledge.values import identity
-from rasa_kbmem.memory.closers import Closers
-from rasa_kbmem.memory.constants import Constants
 from rasa_kbmem.memory.conversation import Conversation
 from rasa_kbmem.memory.inventory import Constant, Use
+from rasa_kbmem.memory.survey.closers import Closers
+from rasa_kbmem.memory.survey.constants import Constants
 from rasa_kbmem.memory.utterance import Reader
 
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from rasa_kbmem.memory.features import VALUE, state_features
-from rasa_kbmem.memory.narrowing import Evidence, Fit
-from rasa_kbmem.memory.script import BOT, USER, Script
-from rasa_kbmem.memory.sheets import Sheet, id_table
+from rasa_kbmem.memory.reading.narrowing import Evidence, Fit
+from rasa_kbmem.memory.reading.script import BOT, USER, Script
+from rasa_kbmem.memory.reading.sheets import Sheet, id_table
+from rasa_kbmem.memory.reading.words import Word, value_word
 from rasa_kbmem.memory.vocabulary import UNKNOWN, Vocabulary
-from rasa_kbmem.memory.words import Word, value_word
 
 TYPE = "type:"
 BAGS = ("history", "rows", "cells", "state")

@@ -13,7 +13,7 @@ from rasa_kbmem.knowledge.query import Condition, Query, Row
 from rasa_kbmem.knowledge.values import as_number, identity
 from rasa_kbmem.memory.conversation import Cell, Conversation
 from rasa_kbmem.memory.inventory import Use
-from rasa_kbmem.memory.selectors import MEANT, NEXT, selections
+from rasa_kbmem.memory.pointing.selectors import MEANT, NEXT, selections
 from rasa_kbmem.memory.utterance import NUMBER, PRONOUN
 
 ROW, SAY, TABLE, FILTER = "row", "say", "table", "filter"

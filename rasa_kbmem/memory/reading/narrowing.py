@@ -10,8 +10,8 @@ from functools import lru_cache
 from rasa_kbmem.knowledge.language import GRAMMATICAL, Language
 from rasa_kbmem.knowledge.query import Row
 from rasa_kbmem.knowledge.text import key_of
-from rasa_kbmem.memory.script import BOT, USER, Line, Script
-from rasa_kbmem.memory.words import cells_of, name_of
+from rasa_kbmem.memory.reading.script import BOT, USER, Line, Script
+from rasa_kbmem.memory.reading.words import cells_of, name_of
 
 MOST_ROWS = 16
 _FEWEST_HINTS = 3

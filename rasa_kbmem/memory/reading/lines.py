@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasa_kbmem.memory.script import USER, Line, Script
-from rasa_kbmem.memory.sheets import Sheet, id_table
-from rasa_kbmem.memory.spelled import token_of
+from rasa_kbmem.memory.reading.script import USER, Line, Script
+from rasa_kbmem.memory.reading.sheets import Sheet, id_table
+from rasa_kbmem.memory.reading.spelled import token_of
+from rasa_kbmem.memory.reading.words import Word, cells_of, value_word
 from rasa_kbmem.memory.vocabulary import UNKNOWN, Vocabulary
-from rasa_kbmem.memory.words import Word, cells_of, value_word
 
 BAGS = ("story", "query", "entities")
 MOST_LINES = 250

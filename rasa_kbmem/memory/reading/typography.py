@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from rasa_kbmem.memory.words import Word
+from rasa_kbmem.memory.reading.words import Word
 
 _SENTENCE_ENDS = frozenset(".!?")
 

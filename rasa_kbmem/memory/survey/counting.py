@@ -12,9 +12,9 @@ from rasa_kbmem.knowledge.column import Kind
 from rasa_kbmem.knowledge.matcher import Lexicon, learn_lexicon
 from rasa_kbmem.knowledge.text import key_of
 from rasa_kbmem.knowledge.values import as_number, as_truth
-from rasa_kbmem.memory.aliases import learn_aliases
 from rasa_kbmem.memory.inventory import Inventory, Use
-from rasa_kbmem.memory.usage import Usage, conditions_in, is_typed
+from rasa_kbmem.memory.survey.aliases import learn_aliases
+from rasa_kbmem.memory.survey.usage import Usage, conditions_in, is_typed
 from rasa_kbmem.memory.utterance import Reader
 
 

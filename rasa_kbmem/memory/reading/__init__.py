@@ -1,0 +1,1 @@
+"""The memories of the architectures that read a conversation as words."""

@@ -1,0 +1,1 @@
+"""What is counted from the stories before any weight is trained."""
