@@ -73,9 +73,7 @@ class ActionKBQuery(Action, ABC):
         records.sort(key=lambda each: (as_number(as_text(each.get(ID))) or 0, as_text(each.get(ID, each))))
         table = table_of_records(kind, records)
         found = table.search(query.conditions)
-        return Results(
-            tuple(dict(row.values) for row_id in found.rows if (row := table.row(str(row_id)))), found.count
-        )
+        return Results(tuple(dict(row.values) for row in table.rows_of(found)), found.count)
 
     async def _fetch(self, kind: str, filters: list[dict[str, str]], most: int) -> list[dict[str, Any]]:
         return await call_potential_coroutine(self.knowledge_base.get_objects(kind, filters, most + 1))

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rasa_kbmem.knowledge.query import Query, Results
+from rasa_kbmem.knowledge.query import Condition, Query, Results
+from rasa_kbmem.knowledge.text import key_of
 
 LISTEN = "action_listen"
 FALLBACK = "action_default_fallback"
@@ -74,6 +75,23 @@ class Dialogue:
     source: str = ""
     # Cut off in the middle, so that what the bot does next is unknown.
     open_ended: bool = False
+
+    @property
+    def user_turns(self) -> list[UserTurn]:
+        return [step.turn for step in self.steps if isinstance(step.turn, UserTurn)]
+
+    @property
+    def bot_turns(self) -> list[BotTurn]:
+        return [step.turn for step in self.steps if isinstance(step.turn, BotTurn)]
+
+    @property
+    def conditions(self) -> list[Condition]:
+        """Those of all its queries."""
+        return [condition for turn in self.bot_turns if turn.query for condition in turn.query.conditions]
+
+    def has_typed(self, value: str) -> bool:
+        """Whether the user ever writes the value."""
+        return any(f" {key_of(value)} " in f" {key_of(turn.text)} " for turn in self.user_turns if turn.text)
 
     def next_action(self, position: int) -> str | None:
         if position + 1 == len(self.steps):

@@ -11,13 +11,12 @@ from rasa_kbmem.dialogue import (
     QUERY_ACTION,
     QUERY_RESPONSE,
     TEXT_RESPONSE,
-    BotTurn,
     Dialogue,
     Wording,
 )
 from rasa_kbmem.errors import place_of_story, suggest
 from rasa_kbmem.knowledge.base import KnowledgeBase
-from rasa_kbmem.memory.inventory import Inventory
+from rasa_kbmem.memory.inventory import Inventory, Use
 from rasa_kbmem.story_format import COLUMN_PREFIX, is_own_slot, wording_of
 
 
@@ -29,8 +28,8 @@ def wordings_of(responses: Mapping[str, Sequence[Mapping[str, Any]]], domain: Do
 def unknown_actions(dialogues: Iterable[Dialogue], domain: Domain, generates: bool) -> Iterator[str]:
     known = set(domain.action_names_or_texts)
     for dialogue in dialogues:
-        for turn in (step.turn for step in dialogue.steps):
-            if isinstance(turn, BotTurn) and turn.action not in known and not (generates and turn.text):
+        for turn in dialogue.bot_turns:
+            if turn.action not in known and not (generates and turn.text):
                 known.add(turn.action)
                 yield (
                     f"{place_of_story(dialogue.source, dialogue.name)}: '{turn.action}' is not in the "
@@ -60,13 +59,8 @@ def slot_problems(inventory: Inventory, kb: KnowledgeBase, domain: Domain, gener
             f'`responses:` as `{TEXT_RESPONSE}: [{{text: "{{{story_format.TEXT}}}"}}]`.'
         )
     for action, use in inventory.uses.items():
-        slots = [COLUMN_PREFIX + column for column in (*use.row_columns, *use.said_columns)]
-        slots += [story_format.QUERY] if use.queries else []
-        slots += [story_format.RESULTS] if action == QUERY_ACTION else []
-        slots += [story_format.TABLE] if action == QUERY_ACTION and len(inventory.tables) > 1 else []
-        slots += [story_format.LIST] if use.list_length else []
-        slots += [story_format.ROW] if use.acts_on_row and not use.row_columns else []
-        needed |= {} if action == LIST_ITEM_RESPONSE else dict.fromkeys(slots, action)
+        if action != LIST_ITEM_RESPONSE:
+            needed |= dict.fromkeys(_slots_for(action, use, len(inventory.tables) > 1), action)
     for slot, action in needed.items():
         if slot not in declared:
             yield (
@@ -81,3 +75,15 @@ def slot_problems(inventory: Inventory, kb: KnowledgeBase, domain: Domain, gener
             f"Stories use {QUERY_RESPONSE}, but the policy has no `knowledge_base:` in config.yml. "
             f"Give it one, or use {QUERY_ACTION}."
         )
+
+
+def _slots_for(action: str, use: Use, has_several_tables: bool) -> list[str]:
+    is_needed = {
+        story_format.QUERY: use.queries,
+        story_format.RESULTS: action == QUERY_ACTION,
+        story_format.TABLE: action == QUERY_ACTION and has_several_tables,
+        story_format.LIST: use.list_length,
+        story_format.ROW: use.acts_on_row and not use.row_columns,
+    }
+    columns = (COLUMN_PREFIX + column for column in (*use.row_columns, *use.said_columns))
+    return [*columns, *(slot for slot in is_needed if is_needed[slot])]

@@ -15,8 +15,8 @@ from rasa_kbmem.dialogue import START, Dialogue, Step, Wording
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.knowledge.base import KnowledgeBase
 from rasa_kbmem.knowledge.matcher import Lexicon
-from rasa_kbmem.memory.inventory import Inventory
-from rasa_kbmem.memory.survey.counting import tables_in, take_inventory
+from rasa_kbmem.memory.survey.counting import survey, tables_in
+from rasa_kbmem.memory.utterance import Reader
 
 
 @dataclass
@@ -46,11 +46,12 @@ class Lessons:
         yield from unknown_actions(self.dialogues, self.domain, generates)
         yield from unknown_columns(self.wordings, tables_in(self.kb, self.dialogues))
 
-    def inventory(self, language: str, generates: bool) -> Inventory:
+    def reader(self, language: str, generates: bool) -> Reader:
+        """One that holds the inventory."""
         _refuse(self.problems(generates))
-        inventory = take_inventory(self.dialogues, self.kb, self.wordings, Lexicon(language))
-        _refuse(slot_problems(inventory, self.kb, self.domain, generates))
-        return inventory
+        reader = survey(self.dialogues, self.kb, self.wordings, Lexicon(language))
+        _refuse(slot_problems(reader.inventory, self.kb, self.domain, generates))
+        return reader
 
 
 def _refuse(problems: Iterator[str]) -> None:

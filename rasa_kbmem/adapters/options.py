@@ -9,6 +9,8 @@ from rasa.engine.graph import ExecutionContext
 from rasa.shared.exceptions import InvalidConfigException
 
 from rasa_kbmem.errors import KBMemError, suggest
+from rasa_kbmem.knowledge.matcher import Lexicon
+from rasa_kbmem.learners.learner import Learner
 from rasa_kbmem.learners.settings import Settings
 
 Options = TypeVar("Options", bound="KnowledgeOptions")
@@ -46,6 +48,19 @@ class PolicyOptions(KnowledgeOptions):
             self.random_seed or 0,
         )
 
+    def refuse_idle(self, family: type[Learner]) -> None:
+        """Refuse an option that would do nothing beside the others, or that the network cannot have."""
+        problems = {
+            "tables": not self.knowledge_base and "needs `knowledge_base:`",
+            "embed_knowledge_base": not self.knowledge_base and "needs `knowledge_base:`",
+            "match_type": not family.HAS_MATCH_TYPES and "is for kb_memn2n and memn2n",
+            "hops": not family.DEFAULTS.hops and f"means nothing to {self.architecture}, which has no memory",
+            "width": family.HALVES_WIDTH and self.width % 2 and f"must be even for {self.architecture}",
+        }
+        for name, problem in problems.items():
+            if problem and getattr(self, name):
+                raise KBMemError(f"config.yml: `{name}:` {problem}. Change it, or remove it.")
+
 
 def parse_options(
     kind: type[Options], component: str, config: Mapping[str, Any], ignored: Collection[str]
@@ -68,7 +83,11 @@ def parse_options(
 def language_of(context: ExecutionContext) -> str:
     """config.yml's `language:`. Rasa gives it only to the NLU side of the training graph."""
     provider = context.graph_schema.nodes.get("nlu_training_data_provider")
-    return (provider and provider.config.get("language")) or "en"
+    return language_in(provider.config if provider else {})
+
+
+def language_in(config: Mapping[str, Any]) -> str:
+    return config.get("language") or Lexicon.language
 
 
 @contextmanager

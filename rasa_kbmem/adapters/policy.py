@@ -1,6 +1,7 @@
 """The policies, as Rasa graph components."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any, ClassVar
 
@@ -14,7 +15,7 @@ from rasa.graph_components.providers.responses_provider import Responses
 from rasa.shared.core.domain import Domain
 from rasa.shared.core.events import ActionExecuted, ActionExecutionRejected, SlotSet
 from rasa.shared.core.trackers import DialogueStateTracker
-from rasa.shared.core.training_data.structures import StoryGraph
+from rasa.shared.core.training_data.structures import StoryGraph, StoryStep
 
 from rasa_kbmem.adapters import fingerprint
 from rasa_kbmem.adapters.delivery import deliver
@@ -110,18 +111,7 @@ class KBMemPolicy(Policy):
         if unused := sorted(TED_ONLY.intersection(self.config) - {"finetuning_epoch_fraction"}):
             logger.info("%s does not need TEDPolicy's %s.", type(self).__name__, ", ".join(unused))
         with clear_errors(), collector_paused():
-            kb = open_source(location_of(self.options)).current()
-            lessons = Lessons.gather(self.options, story_graph.story_steps, domain, responses.data, kb)
-            pipeline = self._add_dense_features(lessons)
-            inventory = lessons.inventory(language_of(self._context), self.GENERATES)
-            if inventory.uses or self.GENERATES:
-                check_rivals(self._context, KBMemPolicy)
-            learner = self._learner(inventory)
-            logger.info("Learning from %d dialogues.", len(lessons.dialogues))
-            learner.fit(lessons.dialogues, kb, training_devices(self.options.use_gpu))
-        with self._model_storage.write_to(self._resource) as folder:
-            storage.save(learner, folder, {"dense_pipeline": pipeline})
-            store_knowledge(self.options, kb, folder)
+            self._train(story_graph.story_steps, domain, responses)
         fingerprint.remember_story_files(
             block.source_name for block in story_graph.story_steps if block.source_name
         )
@@ -157,9 +147,23 @@ class KBMemPolicy(Policy):
         own.events = _status_events(follower, reply, tracker)
         return own
 
+    def _train(self, blocks: Sequence[StoryStep], domain: Domain, responses: Responses) -> None:
+        self.options.refuse_idle(self._family)
+        kb = open_source(location_of(self.options)).current()
+        lessons = Lessons.gather(self.options, blocks, domain, responses.data, kb)
+        pipeline = self._add_dense_features(lessons)
+        reader = lessons.reader(language_of(self._context), self.GENERATES)
+        if reader.inventory.uses or self.GENERATES:
+            check_rivals(self._context, KBMemPolicy)
+        learner = self._learner(reader.inventory)
+        logger.info("Learning from %d dialogues.", len(lessons.dialogues))
+        learner.fit(lessons.dialogues, reader, training_devices(self.options.use_gpu))
+        with self._model_storage.write_to(self._resource) as folder:
+            storage.save(learner, folder, {"dense_pipeline": pipeline})
+            store_knowledge(self.options, kb, folder)
+
     def _add_dense_features(self, lessons: Lessons) -> dict[str, Any]:
-        turns = (step.turn for dialogue in lessons.dialogues for step in dialogue.steps)
-        texts = dict.fromkeys(turn.text for turn in turns if isinstance(turn, UserTurn) and turn.text)
+        texts = dict.fromkeys(t.text for dialogue in lessons.dialogues for t in dialogue.user_turns if t.text)
         pipeline = (
             dense_pipeline(self._context.graph_schema)
             if texts and self._family.READS_VECTORS

@@ -110,10 +110,8 @@ class TableStories:
         return _COMPARISONS[operator].format(middle, column=_words(column)), {column: {operator: middle}}
 
     def _rows(self, query: Mapping[str, Any]) -> list[Row]:
-        found = self.table.search(Query.parse(query).conditions).rows
-        return [
-            row for row_id in found if (row := self.table.row(str(row_id))) and self.table.label in row.values
-        ]
+        found = self.table.search(Query.parse(query).conditions)
+        return [row for row in self.table.rows_of(found) if self.table.label in row.values]
 
     def _user(self, intent: str, wordings: Sequence[str], number: int, **parts: str) -> StoryStep:
         """One wording goes into the story, and all of them into the intent's examples."""

@@ -8,7 +8,7 @@ from typing import Any
 from rasa_kbmem.adapters.consistency import slot_problems
 from rasa_kbmem.adapters.knowledge import location_of
 from rasa_kbmem.adapters.lessons import Lessons
-from rasa_kbmem.adapters.options import PolicyOptions, parse_options
+from rasa_kbmem.adapters.options import PolicyOptions, language_in, parse_options
 from rasa_kbmem.adapters.project_files import (
     FEATURIZER,
     POLICIES,
@@ -25,8 +25,7 @@ from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.knowledge.live import open_source
 from rasa_kbmem.knowledge.matcher import Lexicon
 from rasa_kbmem.learners.families import learner_for
-from rasa_kbmem.memory.survey.counting import take_inventory
-from rasa_kbmem.memory.utterance import Reader
+from rasa_kbmem.memory.survey.counting import survey
 from rasa_kbmem.yaml_files import collector_paused
 
 ERROR, WARNING = "error", "warning"
@@ -57,7 +56,7 @@ def _findings(project: Path) -> Iterator[Finding]:
         raise KBMemError("config.yml has no policy of this plugin. Add `- name: rasa_kbmem.KBMemPolicy`.")
     generates = class_of(policy) == "HMNPolicy"
     options = parse_options(PolicyOptions, class_of(policy), policy, {"name", *TED_ONLY})
-    learner_for(options.settings(generates))
+    options.refuse_idle(learner_for(options.settings(generates)))
     options = replace(options, dialogues=options.dialogues and str(project / options.dialogues))
     kb = open_source(location_of(options, str(project))).current()
     domain = read_domain(project)
@@ -66,9 +65,8 @@ def _findings(project: Path) -> Iterator[Finding]:
     if problems := list(lessons.problems(generates)):
         yield from (Finding(ERROR, text) for text in problems)
         return
-    inventory = take_inventory(
-        lessons.dialogues, kb, lessons.wordings, Lexicon(config.get("language") or "en")
-    )
+    reader = survey(lessons.dialogues, kb, lessons.wordings, Lexicon(language_in(config)))
+    inventory = reader.inventory
     yield from (Finding(ERROR, text) for text in slot_problems(inventory, kb, domain, generates))
     yield from _config_findings(config, options, bool(inventory.uses) or generates)
     trained = actions_of_newest_model(project) or domain.action_names_or_texts
@@ -77,7 +75,6 @@ def _findings(project: Path) -> Iterator[Finding]:
             WARNING,
             f"The newest model lacks {', '.join(new)}, so it cannot be finetuned. Train without --finetune.",
         )
-    reader = Reader(kb, inventory)
     risks = everyday_words(reader)
     if not generates:  # people's own replies differ as a matter of course
         risks = [

@@ -48,9 +48,9 @@ def missing_branches(reader: Reader, dialogues: Sequence[Dialogue]) -> list[str]
     for dialogue in dialogues:
         conversation = Conversation(reader)
         for step in dialogue.steps if missing else ():
-            use = reader.inventory.uses.get(step.turn.action) if isinstance(step.turn, BotTurn) else True
-            if not use and not conversation.is_stale:
-                missing.pop(conversation.status or "", None)
+            is_plain_reply = isinstance(step.turn, BotTurn) and not reader.inventory.use_of(step.turn.action)
+            if is_plain_reply and not conversation.findings.is_stale:
+                missing.pop(conversation.findings.status or "", None)
             conversation.add(step)
     return [
         f"No story has a query that {case}, so the bot will fall back there. Add one."

@@ -1,14 +1,13 @@
 """Decides whether a predicted turn is the story's."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from rasa_kbmem.dialogue import TEXT_RESPONSE, BotTurn, Wording
 from rasa_kbmem.knowledge.query import Query
 from rasa_kbmem.knowledge.text import key_of
 from rasa_kbmem.knowledge.values import identity
 from rasa_kbmem.memory.conversation import Conversation
-from rasa_kbmem.memory.implied import spelled_out
+from rasa_kbmem.memory.implied import spelled_out, with_names
 from rasa_kbmem.story_format import render
 
 
@@ -55,11 +54,8 @@ class Judge:
         if turn.text is not None:
             return turn.text
         template = self._wordings.get(turn.action, Wording()).text
-        if self._conversation and turn.listed:
-            rows = (self._conversation.find_row(turn.table, row) for row in turn.listed)
-            turn = replace(
-                turn, listed=tuple(self._conversation.reader.name_of(r)[1] if r else "?" for r in rows)
-            )
+        if self._conversation:
+            turn = with_names(self._conversation, turn)
         return render(template, turn) if template else " ".join(filter(None, [turn.action, turn.row]))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rasa_kbmem.adapters.knowledge import location_of
-from rasa_kbmem.adapters.options import KnowledgeOptions
+from rasa_kbmem.adapters.options import KnowledgeOptions, language_in
 from rasa_kbmem.adapters.project_files import FEATURIZER, POLICIES, components, read_domain
 from rasa_kbmem.adapters.stories import Story, read_blocks, stories_in
 from rasa_kbmem.adapters.story_steps import steps_of
@@ -38,7 +38,7 @@ class LevelField:
             {},
         )
         kb = open_source(location_of(KnowledgeOptions(**self._knowledge))).current()
-        self._matcher = Matcher(kb, Lexicon(configs[0].get("language") or "en"))
+        self._matcher = Matcher(kb, Lexicon(language_in(configs[0])))
         self._types: dict[str, None] = {}
         self._stories = [self._annotated(number, story) for number, story in enumerate(stories_in(blocks), 1)]
         if not self._stories:

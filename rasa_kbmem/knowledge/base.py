@@ -61,6 +61,13 @@ class KnowledgeBase:
         """`name`, or the first table's when none is given."""
         return name or next(iter(self.tables), "")
 
+    def has(self, column: str, value: str) -> bool:
+        return any(table.rows_with(column, value, 1) for table in self.tables.values())
+
+    def is_naming(self, column: str) -> bool:
+        """Whether a value of the column points at one row."""
+        return any(column in table.naming for table in self.tables.values())
+
     def which_are_values(self, keys: Sequence[str]) -> list[int]:
         return _members(self._values, keys)
 

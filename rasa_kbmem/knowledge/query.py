@@ -1,8 +1,9 @@
 """Queries, rows and results."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from rasa_kbmem.errors import KBMemError, suggest
@@ -37,6 +38,11 @@ class Condition:
     column: str
     operator: str
     value: str
+
+    @property
+    def key(self) -> Hashable:
+        """Equal for conditions that differ only in the spelling of their value."""
+        return self.column, self.operator, identity(self.value)
 
     def holds_for(self, row: Row) -> bool:
         if self.column not in row.values:
@@ -78,11 +84,12 @@ class Query:
             tests.setdefault(condition.column, {})[condition.operator] = as_plain(condition.value)
         return {column: test["eq"] if set(test) == {"eq"} else test for column, test in tests.items()}
 
+    @cached_property
+    def keys(self) -> frozenset[Hashable]:
+        return frozenset(condition.key for condition in self.conditions)
+
     def asks_the_same_as(self, other: "Query") -> bool:
-        mine, theirs = (
-            {(c.column, c.operator, identity(c.value)) for c in query.conditions} for query in (self, other)
-        )
-        return mine == theirs and (self.table == other.table or None in (self.table, other.table))
+        return self.keys == other.keys and (self.table == other.table or None in (self.table, other.table))
 
 
 @dataclass(frozen=True)
@@ -101,6 +108,18 @@ class Results:
             raise KBMemError(f"results are a list of rows or of ids, but these are {found!r}.")
         parsed = tuple(_cells(row) if isinstance(row, Mapping) else as_text(row) for row in rows)
         return cls(parsed, max(count, len(parsed)))
+
+    @property
+    def ids(self) -> list[str]:
+        return [row for row in self.rows if isinstance(row, str)]
+
+    @property
+    def whole_rows(self) -> list[Mapping[str, str]]:
+        return [row for row in self.rows if row and not isinstance(row, str)]
+
+    @property
+    def is_partial(self) -> bool:
+        return len(self.rows) < self.count
 
     def as_mapping(self) -> dict[str, Any]:
         return {"rows": list(self.rows), "count": self.count}

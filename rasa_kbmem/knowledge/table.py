@@ -69,6 +69,9 @@ class Table:
         positions = self._ids.of(row_id)
         return self.row_at(positions.item(0)) if len(positions) else None
 
+    def rows_of(self, results: Results) -> list[Row]:
+        return list(filter(None, map(self.row, results.ids)))
+
     def rows_with(self, column: str, value: str, limit: int) -> list[Row]:
         found = self.columns.get(column)
         if found is None:

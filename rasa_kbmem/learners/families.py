@@ -29,9 +29,4 @@ def learner_for(settings: Settings) -> type[Learner]:
             f"`architecture: {settings.architecture}` in config.yml is not one that this policy has. "
             f"{suggest(settings.architecture, learners)}"
         )
-    if settings.match_type and not learners[settings.architecture].HAS_MATCH_TYPES:
-        raise KBMemError(
-            f"`match_type: true` in config.yml is for kb_memn2n and memn2n, and not for "
-            f"{settings.architecture}. Remove it, or change `architecture:`."
-        )
     return learners[settings.architecture]

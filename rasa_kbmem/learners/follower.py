@@ -96,7 +96,8 @@ class Follower(ABC):
             self._is_strange = False
             self._done.add(turn.action)
         self._remember(step, hidden)
-        self.visible += [] if hidden else [len(self.steps)]
+        if not hidden:
+            self.visible.append(len(self.steps))
         self.steps.append(step)
         self._replies = {}
 
@@ -123,7 +124,7 @@ class Follower(ABC):
     def fill(self, action: str) -> Reply | None:
         """`action` with its values, whoever chose it, or None if it cannot be carried out now."""
         if action not in self._replies:
-            use = self.inventory.uses.get(action, Use())
+            use = self.inventory.use_of(action)
             try:
                 fill = self._fill if self._is_learned(action) else self._fill_plainly
                 self._replies[action] = fill(action, use)
@@ -134,8 +135,8 @@ class Follower(ABC):
     def status_after(self, reply: Reply) -> str | None:
         if reply.results is not None:
             return FOUND if reply.results.count else NONE
-        status = self.conversation.status
-        is_last = reply.rows and status == FOUND and set(self.conversation.fresh) <= set(reply.rows)
+        status = self.conversation.findings.status
+        is_last = reply.rows and status == FOUND and set(self.conversation.findings.fresh) <= set(reply.rows)
         return EXHAUSTED if is_last else status
 
     def values_in(self, text: str) -> list[str]:
@@ -188,12 +189,14 @@ class Follower(ABC):
     def _fill_plainly(self, action: str, use: Use) -> Reply | None:
         """For an action that only rules have: the latest wishes, and the row meant or else the first."""
         conversation = self.conversation
-        wishes = {column: mention.value for column, mention in conversation.wishes().items()}
-        is_row_open = conversation.meant or conversation.has_shown or conversation.namesakes
-        rows = [conversation.meant] if conversation.meant else [] if is_row_open else conversation.fresh
-        if use.list_length:
-            rows = conversation.fresh
-        elif not rows and use.row_columns and not any(c.mention.names_row for c in conversation.request):
+        wishes = conversation.wished_values()
+        findings = conversation.findings
+        if use.list_length or not (conversation.meant or findings.has_shown or conversation.namesakes):
+            rows = findings.fresh
+        else:
+            rows = [conversation.meant] if conversation.meant else []
+        is_row_named = any(cell.mention.names_row for cell in conversation.request)
+        if use.row_columns and not rows and not is_row_named:
             use = Use(said_columns=use.row_columns)
         return self._reply(action, use, rows, wishes, conversation.plain_query(None) if use.queries else None)
 
@@ -223,7 +226,7 @@ class Follower(ABC):
 
     def _read_again(self, row: Row) -> Row | None:
         now = row if row.carried else self._source.read_again(row)
-        query = self.conversation.query
-        if now and query and now.values != row.values and row in self.conversation.fresh:
+        query = self.conversation.findings.query
+        if now and query and now.values != row.values and row in self.conversation.findings.fresh:
             return now if all(condition.holds_for(now) for condition in query.conditions) else None
         return now

@@ -1,7 +1,7 @@
 """What every generator does alike: it learns stories as words, and writes drafts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import takewhile
@@ -13,6 +13,7 @@ from rasa_kbmem.dialogue import LISTEN, Dialogue
 from rasa_kbmem.knowledge.base import KnowledgeBase
 from rasa_kbmem.knowledge.live import Source
 from rasa_kbmem.learners.follower import Follower
+from rasa_kbmem.learners.learner import Batcher
 from rasa_kbmem.learners.reading import ReadingLearner
 from rasa_kbmem.learners.written import GeneratorFollower, Prompt, Written
 from rasa_kbmem.memory.batch import Batch
@@ -94,7 +95,7 @@ class GeneratorLearner(ReadingLearner, ABC):
         answer["tokens"] = np.array([*map(self.outputs.__getitem__, tokens), END], np.int32)
         return replace(prompt.sheet, arrays=prompt.sheet.arrays | answer)
 
-    def batcher(self, random: np.random.Generator) -> Callable[[Sequence[Sheet]], Batch]:
+    def batcher(self, reader: Reader, random: np.random.Generator) -> Batcher:
         def batch_of(sheets: Sequence[Sheet]) -> Batch:
             batch = stack(sheets)
             batch["seen_tokens"] = np.where(

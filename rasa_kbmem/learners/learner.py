@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -27,12 +27,16 @@ from rasa_kbmem.training.plan import OpenPlan, Plan
 # Few stories are gone through several times in an epoch, so that a small `epochs:` still learns them.
 _FEWEST_UPDATES_PER_EPOCH = 8
 
+Batcher = Callable[[Sequence[Any]], Batch]
+
 
 class Learner(ABC):
     DEFAULTS: ClassVar[Settings]
     BATCH_SIZE: ClassVar[int] = 16
     READS_VECTORS: ClassVar[bool] = False
     HAS_MATCH_TYPES: ClassVar[bool] = False
+    # Between the two directions of a recurrent layer.
+    HALVES_WIDTH: ClassVar[bool] = False
 
     def __init__(
         self,
@@ -48,8 +52,9 @@ class Learner(ABC):
         self.vocabulary = vocabulary or Vocabulary()
         self.weights = weights or {}
         self.notes = notes or {}
-        self._reader: Reader | None = None
-        self._splitter: tuple[Reader, Splitter] | None = None
+        # Each is made anew when the knowledge base changes.
+        self.reader = lru_cache(maxsize=1)(lambda kb: Reader(kb, self.inventory))
+        self.splitter = lru_cache(maxsize=1)(self._splitter)
 
     @abstractmethod
     def network(self) -> Network: ...
@@ -65,7 +70,7 @@ class Learner(ABC):
         """The training examples. The `len` of each is its length, for batching."""
 
     @abstractmethod
-    def batcher(self, random: np.random.Generator) -> Callable[[Sequence[Any]], Batch]:
+    def batcher(self, reader: Reader, random: np.random.Generator) -> Batcher:
         """Makes a training batch of examples, with whatever noise the family wants."""
 
     def foresee(self, followers: Sequence[Follower]) -> None:  # noqa: B027
@@ -81,27 +86,18 @@ class Learner(ABC):
     def predict(self) -> Compiled:
         return Compiled(self.network().predict, self.weights)
 
-    def reader(self, kb: KnowledgeBase) -> Reader:
-        if self._reader is None or self._reader.kb is not kb:
-            self._reader = Reader(kb, self.inventory)
-        return self._reader
-
-    def splitter(self, reader: Reader) -> Splitter:
-        if self._splitter is None or self._splitter[0] is not reader:
-            self._splitter = reader, Splitter(reader.matcher, self.notes.get("values", {}))
-        return self._splitter[1]
-
-    def fit(self, dialogues: Sequence[Dialogue], kb: KnowledgeBase, devices: Sequence[str]) -> None:
-        """Train, going on from the present weights if there are any."""
-        trainer, batches = self.prepare(dialogues, kb, devices)
+    def fit(self, dialogues: Sequence[Dialogue], reader: Reader, devices: Sequence[str]) -> None:
+        """Train, going on from the present weights if there are any. `reader` is that of their survey."""
+        trainer, batches = self.prepare(dialogues, reader, devices)
         self.weights = trainer.fit(batches)
 
     def prepare(
-        self, dialogues: Sequence[Dialogue], kb: KnowledgeBase, devices: Sequence[str]
+        self, dialogues: Sequence[Dialogue], reader: Reader, devices: Sequence[str]
     ) -> tuple[Trainer, Iterator[list[Batch]]]:
         random = np.random.default_rng(self.settings.random_seed)
+        reader = reader.with_inventory(self.inventory)
         self.vocabulary.frozen = False
-        examples = self.examples(self.reader(kb), dialogues, random)
+        examples = self.examples(reader, dialogues, random)
         self.vocabulary.frozen = True
         if not examples:
             raise KBMemError(
@@ -113,7 +109,8 @@ class Learner(ABC):
             # New words and actions come after the old ones.
             weights[name][tuple(map(slice, earlier.shape))] = earlier
         plan = self.plan(batches_per_epoch(len(examples), self.BATCH_SIZE))
-        return Trainer(network, weights, plan, devices), self._batches(examples, len(devices), random)
+        batches = self._batches(examples, self.batcher(reader, random), len(devices), random)
+        return Trainer(network, weights, plan, devices), batches
 
     def plan(self, batches: int) -> Plan:
         if self.settings.epochs:
@@ -121,10 +118,12 @@ class Learner(ABC):
             return Plan(updates, self.settings.learning_rate)
         return OpenPlan.for_data(batches, self.settings.learning_rate)
 
+    def _splitter(self, reader: Reader) -> Splitter:
+        return Splitter(reader.matcher, self.notes.get("values", {}))
+
     def _batches(
-        self, examples: Sequence[Any], parts: int, random: np.random.Generator
+        self, examples: Sequence[Any], batch_of: Batcher, parts: int, random: np.random.Generator
     ) -> Iterator[list[Batch]]:
-        batch_of = self.batcher(random)
         for indices in deal(list(map(len, examples)), self.BATCH_SIZE, random):
             # With fewer examples than devices, some are repeated, since every device needs work.
             yield [

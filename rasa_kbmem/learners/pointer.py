@@ -1,6 +1,6 @@
 """The default model: an action, and a pointer for each thing that the action needs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import asdict, replace
 from functools import cached_property
@@ -13,14 +13,15 @@ from rasa_kbmem.knowledge.base import KnowledgeBase
 from rasa_kbmem.knowledge.live import Source
 from rasa_kbmem.knowledge.query import Query, Row
 from rasa_kbmem.learners.follower import Attention, Follower, Reply
-from rasa_kbmem.learners.learner import Learner
+from rasa_kbmem.learners.learner import Batcher, Learner
 from rasa_kbmem.learners.settings import Settings
 from rasa_kbmem.memory.batch import Batch
 from rasa_kbmem.memory.features import VALUE, state_features
 from rasa_kbmem.memory.inventory import Use
-from rasa_kbmem.memory.pointing.choices import FILTER, ROW, SAY, TABLE, Choice, choices_for, mark_gold
+from rasa_kbmem.memory.pointing.choices import FILTER, ROW, SAY, TABLE, Choice, choices_for
 from rasa_kbmem.memory.pointing.collating import collate
 from rasa_kbmem.memory.pointing.example import Encoder, Example, Memory
+from rasa_kbmem.memory.pointing.gold import mark_gold
 from rasa_kbmem.memory.pointing.joining import joined_dialogues
 from rasa_kbmem.memory.pointing.moments import moments_in, type_of
 from rasa_kbmem.memory.pointing.noise import Noise
@@ -68,7 +69,7 @@ class PointerLearner(Learner):
             self.vocabulary.retire({name for name in values if type_of(name) not in branching})
         return examples
 
-    def batcher(self, random: np.random.Generator) -> Callable[[Sequence[Example]], Batch]:
+    def batcher(self, reader: Reader, random: np.random.Generator) -> Batcher:
         noise = Noise(self.vocabulary, random, self.notes["has_few_stories"])
         return lambda examples: noise(collate(examples, self.inventory.vector_width))
 
@@ -189,5 +190,5 @@ class PointerFollower(Follower):
             self._view.conversation.meant, self._lacking = self._lacking, None
             chances = {other: chance for other, chance in self._chances().items() if other in chances}
         rest = super()._instead_of(action, chances)
-        use, state = self.inventory.uses.get(action, Use()), state_features(self._view.conversation)
+        use, state = self.inventory.use_of(action), state_features(self._view.conversation)
         return self._learner.patterns.pass_on(rest, chances.get(action, 0.0), use, state)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property, lru_cache
 from typing import ClassVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from rasa_kbmem.dialogue import LISTEN, START, BotTurn, Dialogue, Step
 from rasa_kbmem.knowledge.base import KnowledgeBase
 from rasa_kbmem.knowledge.live import Source
 from rasa_kbmem.learners.follower import Attention, Reply
+from rasa_kbmem.learners.learner import Batcher
 from rasa_kbmem.learners.reading import ReadingFollower, ReadingLearner, must_listen
 from rasa_kbmem.learners.settings import Settings
 from rasa_kbmem.memory.batch import Batch
@@ -40,8 +42,6 @@ class MemN2NLearner(ReadingLearner):
     IS_TYPED: ClassVar[bool] = False
     HAS_MATCH_TYPES = True
     DEFAULTS = Settings(width=30, hops=3, learning_rate=1e-3)
-    _candidates: tuple[Reader, Candidates]
-    shapes: set[Hashable]
 
     def network(self) -> MemN2N:
         return self.NETWORK(
@@ -51,13 +51,21 @@ class MemN2NLearner(ReadingLearner):
     def follow(self, source: Source, kb: KnowledgeBase) -> "CandidateFollower":
         return CandidateFollower(self, self.script(self.reader(kb)), source)
 
-    def candidates(self, reader: Reader) -> Candidates:
-        if not hasattr(self, "_candidates") or self._candidates[0] is not reader:
-            said = [turn_from_slots(action, slots) for action, slots in self.notes["said"]]
-            self.shapes = set(map(shape_of, said))
-            empty = Candidates(self.inventory, self.splitter(reader), self.vocabulary, self.IS_TYPED)
-            self._candidates = reader, empty.extended([START, *said, *from_knowledge_base(reader, said)])
-        return self._candidates[1]
+    @cached_property
+    def said(self) -> list[BotTurn]:
+        return [turn_from_slots(action, slots) for action, slots in self.notes["said"]]
+
+    @cached_property
+    def shapes(self) -> set[Hashable]:
+        return set(map(shape_of, self.said))
+
+    @cached_property
+    def candidates(self) -> Callable[[Reader], Candidates]:
+        return lru_cache(maxsize=1)(self._candidates)
+
+    def _candidates(self, reader: Reader) -> Candidates:
+        empty = Candidates(self.inventory, self.splitter(reader), self.vocabulary, self.IS_TYPED)
+        return empty.extended([START, *self.said, *from_knowledge_base(reader, self.said)])
 
     def examples(
         self, reader: Reader, dialogues: Sequence[Dialogue], random: np.random.Generator
@@ -73,8 +81,9 @@ class MemN2NLearner(ReadingLearner):
             sheets[-1].arrays["target"] = np.array([candidates.number_of(gold)], np.int32)
         return sheets
 
-    def batcher(self, random: np.random.Generator) -> Callable[[Sequence[Sheet]], Batch]:
-        return lambda sheets: as_bags(stack(sheets), BAGS) | self._candidates[1].arrays()
+    def batcher(self, reader: Reader, random: np.random.Generator) -> Batcher:
+        candidates = self.candidates(reader).arrays()
+        return lambda sheets: as_bags(stack(sheets), BAGS) | candidates
 
     def plan(self, batches: int) -> Plan:
         """Adam at a steady rate, as in the paper."""
@@ -152,5 +161,5 @@ class CandidateFollower(ReadingFollower):
 
 
 def candidate_in(script: Script, turn: BotTurn) -> BotTurn:
-    use = script.conversation.inventory.uses.get(turn.action, Use())
+    use = script.conversation.inventory.use_of(turn.action)
     return as_candidate(spelled_out(script.conversation, turn), use)

@@ -24,22 +24,11 @@ class ReadingLearner(Learner, ABC):
     def survey(self, reader: Reader, dialogues: Sequence[Dialogue]) -> None:
         """Note the values that only stories' rows have, and the replies that steer a conversation."""
         results = (step.results for dialogue in dialogues for step in dialogue.steps if step.results)
-        rows = (
-            reader.kb.carried_row("", row)
-            for each in results
-            for row in each.rows
-            if row and not isinstance(row, str)
-        )
-        self.notes |= {
-            "values": values_of_rows(rows),
-            "outlines": {},
-        }
-        self._splitter = None
+        rows = (reader.kb.carried_row("", row) for each in results for row in each.whole_rows)
+        self.notes |= {"values": values_of_rows(rows), "outlines": {}}
         unseen = {*self.inventory.continued, *self.inventory.closers} - {LISTEN}
         for dialogue in dialogues:
-            if not unseen.isdisjoint(
-                step.turn.action for step in dialogue.steps if isinstance(step.turn, BotTurn)
-            ):
+            if not unseen.isdisjoint(turn.action for turn in dialogue.bot_turns):
                 for script, turn in self.moments(reader, [dialogue]):
                     if turn.action in unseen:
                         unseen.remove(turn.action)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import ClassVar
 
 import numpy as np
 
@@ -17,7 +16,6 @@ from rasa_kbmem.memory.reading.narrowing import Evidence, Fit
 from rasa_kbmem.memory.reading.script import Script
 from rasa_kbmem.memory.reading.words import Word
 from rasa_kbmem.memory.vocabulary import PADDING
-from rasa_kbmem.models.decoder import Decoder
 from rasa_kbmem.models.hmn import HMN, HMNContextFree, Mem2Seq
 from rasa_kbmem.models.seq2seq import Seq2Seq, Seq2SeqAttention
 from rasa_kbmem.models.typed_decoder import TypedDecoder
@@ -27,6 +25,7 @@ _FORGET_VALUES = 0.4
 
 class TypedLearner(GeneratorLearner):
     NETWORK = TypedDecoder
+    HALVES_WIDTH = True
     BAGS = typed.BAGS
     DRAFTS = 24
     DEFAULTS = Settings(width=96, hops=1, learning_rate=5e-3)
@@ -70,8 +69,9 @@ class TypedLearner(GeneratorLearner):
         return np.array([name.startswith(VALUE) for name in self.vocabulary.names])
 
 
-class HMNLearner(GeneratorLearner):
-    NETWORK: ClassVar[type[Decoder]] = HMN
+class SpelledLearner(GeneratorLearner):
+    """The published generators, which know each value by its spelling."""
+
     BAGS = spelled.BAGS
     DEFAULTS = Settings(width=96, hops=3, learning_rate=4e-3)
     DROPOUT = 0.2
@@ -107,15 +107,20 @@ class HMNLearner(GeneratorLearner):
         return Word(name, spelling, tuple(columns))
 
 
-class HMNContextFreeLearner(HMNLearner):
+class HMNLearner(SpelledLearner):
+    NETWORK = HMN
+    HALVES_WIDTH = True
+
+
+class HMNContextFreeLearner(SpelledLearner):
     NETWORK = HMNContextFree
 
 
-class Mem2SeqLearner(HMNLearner):
+class Mem2SeqLearner(SpelledLearner):
     NETWORK = Mem2Seq
 
 
-class Seq2SeqLearner(HMNLearner):
+class Seq2SeqLearner(SpelledLearner):
     NETWORK = Seq2Seq
     DEFAULTS = Settings(width=128, learning_rate=4e-3)
 

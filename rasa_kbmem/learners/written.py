@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from rasa_kbmem.dialogue import LISTEN, TEXT_RESPONSE, BotTurn, Step
-from rasa_kbmem.errors import KnowledgeBaseUnavailable
 from rasa_kbmem.knowledge.live import Source
 from rasa_kbmem.learners.follower import Attention, Reply
 from rasa_kbmem.learners.reading import ReadingFollower, must_listen
@@ -98,15 +97,11 @@ class GeneratorFollower(ReadingFollower):
         if use.queries:
             query = query_of(words, self.inventory.kinds)
             return self._reply(action, use, (), {c.column: c.value for c in query.conditions}, query)
-        if not self._write().may_be_said:
+        if not self._write().may_be_said or self._speaks_of_a_changed_row(words):
             return None
-        names = {word.name for word in words if word.columns}
-        for row in (
-            row
-            for row in self.script.rows
-            if not row.carried and names & set(map(name_of, row.values.values()))
-        ):
-            now = self._source.read_again(row)
-            if now is None or now.values != row.values:
-                raise KnowledgeBaseUnavailable("A row has just changed.")
         return Reply(BotTurn(action, text=self._typography.join(words)))
+
+    def _speaks_of_a_changed_row(self, words: Sequence[Word]) -> bool:
+        names = {word.name for word in words if word.columns}
+        rows = (row for row in self.script.rows if not names.isdisjoint(map(name_of, row.values.values())))
+        return any((now := self._read_again(row)) is None or now.values != row.values for row in rows)

@@ -51,8 +51,12 @@ def state_features(conversation: Conversation) -> list[str]:
         new = [cell.mention for cell in conversation.request if not cell.queried]
         if any(m.is_wish or (m.column == NUMBER and PRONOUN not in m.labels) for m in new):
             features.append("changed since")
-    status = conversation.status
-    if status is not None and not conversation.is_stale and (status != FOUND or conversation.query is None):
+    status = conversation.findings.status
+    if (
+        status is not None
+        and not conversation.findings.is_stale
+        and (status != FOUND or conversation.findings.query is None)
+    ):
         features.append(f"status:{status}")
     row = conversation.meant
     if row is None:

@@ -4,22 +4,17 @@ from dataclasses import replace
 
 from rasa_kbmem.dialogue import BotTurn
 from rasa_kbmem.memory.conversation import Conversation
-from rasa_kbmem.memory.inventory import Use
 
 
 def spelled_out(conversation: Conversation, turn: BotTurn) -> BotTurn:
     """`turn`, which comes next in `conversation`, with its query, its rows' ids and all its values."""
-    use = conversation.inventory.uses.get(turn.action, Use())
+    use = conversation.inventory.use_of(turn.action)
     if not use:
         return turn
-    wishes = conversation.wishes()
-    values = {
-        column: wishes[column].value for column in (*use.said_columns, *use.row_columns) if column in wishes
-    }
+    wishes = conversation.wished_values()
+    values = {column: wishes[column] for column in (*use.said_columns, *use.row_columns) if column in wishes}
     if use.queries:
-        return replace(
-            turn, query=turn.query or conversation.plain_query(turn.table), values=values | dict(turn.values)
-        )
+        return replace(turn, query=conversation.query_in(turn), values=values | dict(turn.values))
     rows = conversation.rows_in(turn, use)
     if use.list_length:
         return replace(turn, listed=tuple(row.id for row in rows), values=values | dict(turn.values))
@@ -28,3 +23,10 @@ def spelled_out(conversation: Conversation, turn: BotTurn) -> BotTurn:
     # Values alone may fit several rows, so only a row that the story names must be that very one.
     is_named = turn.row is not None or not use.row_columns
     return replace(turn, row=rows[0].id if rows and is_named else turn.row, values=values | dict(turn.values))
+
+
+def with_names(conversation: Conversation, turn: BotTurn) -> BotTurn:
+    """`turn` with its list's rows by name. One that cannot be found stays as it was given."""
+    rows = {given: conversation.findings.find_row(turn.table, given) for given in turn.listed}
+    names = (conversation.reader.name_of(row)[1] if (row := rows[given]) else given for given in turn.listed)
+    return replace(turn, listed=tuple(names)) if rows else turn

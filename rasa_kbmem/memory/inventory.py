@@ -37,6 +37,9 @@ class Use:
         return bool(self.queries or self.acts_on_row or self.said_columns or self.list_length)
 
 
+_NO_USE = Use()
+
+
 @dataclass(frozen=True)
 class Constant:
     operator: str
@@ -78,6 +81,13 @@ class Inventory:
     @cached_property
     def spoken_columns(self) -> list[str]:
         return sorted({column for use in self.uses.values() for column in use.row_columns})
+
+    def use_of(self, action: str) -> Use:
+        return self.uses.get(action, _NO_USE)
+
+    def columns_of(self, table: str | None) -> Mapping[str, Kind]:
+        """Those of `table`, or of the first when none is given."""
+        return self.tables.get(table or next(iter(self.tables), ""), {})
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -1,6 +1,7 @@
 """A user's message with type tokens in place of its values."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -58,6 +59,12 @@ class Reader:
         self.matcher = Matcher(kb, inventory.lexicon)
         self.read = lru_cache(maxsize=50_000)(self._read)
         self._reads_cardinals = any(column in inventory.operators for column in inventory.numeric_columns)
+
+    def with_inventory(self, inventory: Inventory) -> "Reader":
+        """For one with the same lexicon, columns and operators. What has been read is not read again."""
+        reader = copy(self)
+        reader.inventory = inventory
+        return reader
 
     def _read(self, turn: UserTurn, new_names: tuple[tuple[str, str], ...] = ()) -> Utterance:
         """`new_names` are the (column, value) names of rows that the knowledge base does not hold."""
@@ -150,10 +157,8 @@ class Reader:
                     is_sure = count >= 2 and count >= 0.7 * lexicon.words.get(neighbour.strip("_ "), 10**9)
                     if is_sure and column not in columns and (first, stop) not in map(_span, found):
                         columns.add(column)
-                        names_row = any(column in table.naming for table in self.kb.tables.values())
-                        found.append(
-                            Mention(column, " ".join(tokens[first:stop]), names_row, (), first, stop)
-                        )
+                        value = " ".join(tokens[first:stop])
+                        found.append(Mention(column, value, self.kb.is_naming(column), (), first, stop))
         return found
 
     def _typed(self, words: Sequence[str], mentions: Sequence[Mention], intent: str | None) -> Utterance:

@@ -19,5 +19,6 @@ def prepared(folder, devices, **settings):
         PolicyOptions(), read_blocks(folder / "data", domain), domain, domain.responses, kb
     )
     settings = Settings(epochs=1, **settings)
-    learner = learner_for(settings)(settings, lessons.inventory("en", settings.generates))
-    return learner, lessons, *learner.prepare(lessons.dialogues, kb, devices)
+    reader = lessons.reader("en", settings.generates)
+    learner = learner_for(settings)(settings, reader.inventory)
+    return learner, lessons, *learner.prepare(lessons.dialogues, reader, devices)

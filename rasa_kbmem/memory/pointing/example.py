@@ -10,7 +10,8 @@ import numpy as np
 from rasa_kbmem.dialogue import BotTurn, Dialogue, Step, UserTurn
 from rasa_kbmem.memory.conversation import Conversation
 from rasa_kbmem.memory.features import cell_features, state_features, turn_features
-from rasa_kbmem.memory.pointing.choices import Choice, choices_for, mark_gold
+from rasa_kbmem.memory.pointing.choices import Choice, choices_for
+from rasa_kbmem.memory.pointing.gold import mark_gold
 from rasa_kbmem.memory.utterance import Reader
 from rasa_kbmem.memory.vocabulary import PADDING, UNKNOWN, Vocabulary
 

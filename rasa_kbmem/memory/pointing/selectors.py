@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rasa_kbmem.knowledge.query import Row
 from rasa_kbmem.knowledge.values import as_number
-from rasa_kbmem.memory.conversation import Conversation
+from rasa_kbmem.memory.conversation import Conversation, fits
 from rasa_kbmem.memory.utterance import NUMBER, ORDINAL
 
 MEANT, NEXT = "meant", "next"
@@ -34,18 +34,17 @@ class Selection:
 
 def selections(conversation: Conversation, needed: Sequence[str]) -> Iterator[Selection]:
     """Every way of picking. A row that lacks a `needed` column is not offered as a new one."""
-    results, shown = conversation.results, conversation.listed or conversation.shown
-    fresh = [row for row in conversation.fresh if all(column in row.values for column in needed)]
+    findings = conversation.findings
+    results, shown = findings.rows, findings.listed or findings.shown
+    fresh = [row for row in findings.fresh if all(column in row.values for column in needed)]
     mentions = [cell.mention for cell in conversation.latest]
-    is_pointed_at = conversation.has_shown or any(
+    is_pointed_at = findings.has_shown or any(
         c.mention.names_row and not c.queried for c in conversation.latest
     )
     only_result = results if len(results) == 1 and not is_pointed_at else []
     wishes = [mention for mention in mentions if mention.column not in (NUMBER, ORDINAL)]
-    described = [row for row in shown if wishes and all(row.has(m.column, m.value) for m in wishes)]
-    numbered = [
-        conversation.row_at(int(m.value)) for m in mentions if m.column == NUMBER and m.value.isdigit()
-    ]
+    described = [row for row in shown if wishes and fits(row, wishes)]
+    numbered = [findings.row_at(int(m.value)) for m in mentions if m.column == NUMBER and m.value.isdigit()]
 
     yield Selection(MEANT, [conversation.meant] if conversation.meant else only_result)
     yield Selection(NEXT, fresh)
@@ -55,9 +54,9 @@ def selections(conversation: Conversation, needed: Sequence[str]) -> Iterator[Se
     yield Selection("numbered", [row for row in numbered[:1] if row])
     yield Selection("namesakes", conversation.namesakes)
     for column in conversation.inventory.numeric_columns:
+        ranked = [row for row in findings.listed or results if column in row.values]
         for end, sign in (("lowest", 1), ("highest", -1)):
             rank = _rank_by(column, sign)
-            ranked = [row for row in conversation.listed or results if column in row.values]
             yield Selection(f"{NEXT}:{column}:{end}", sorted(fresh, key=rank), rank)
             yield Selection(f"best:{column}:{end}", sorted(ranked, key=rank), rank)
 

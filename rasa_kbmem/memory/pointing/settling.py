@@ -5,8 +5,8 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from rasa_kbmem.knowledge.query import Condition
-from rasa_kbmem.knowledge.values import identity
-from rasa_kbmem.memory.pointing.choices import FILTER, Choice, Option
+from rasa_kbmem.memory.pointing.choices import FILTER, Choice
+from rasa_kbmem.memory.pointing.options import Option
 from rasa_kbmem.memory.pointing.selectors import Selection
 
 
@@ -32,11 +32,11 @@ def _ranked(choice: Choice, shares: Sequence[float], rows: int) -> list[tuple[fl
     totals: dict[Hashable, float] = defaultdict(float)
     best: dict[Hashable, Option] = {}
     for share, option in sorted(zip(shares, choice.options, strict=True), key=lambda pair: -pair[0]):
-        key = option.outcome
-        if isinstance(key, Selection):
-            key = tuple(key.rows[:rows])
-        elif isinstance(key, Condition):
-            key = key.operator, identity(key.value)
+        key = outcome = option.outcome
+        if isinstance(outcome, Selection):
+            key = tuple(outcome.rows[:rows])
+        elif isinstance(outcome, Condition):
+            key = outcome.key
         # Ways that find no row do not add up to an outcome.
         totals[key] = max(totals[key], share) if key == () else totals[key] + share
         best.setdefault(key, option)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rasa_kbmem.dialogue import Dialogue, UserTurn
+from rasa_kbmem.dialogue import Dialogue
 
 _MOST_VECTORS = 200
 
@@ -18,8 +18,8 @@ class Vicinity:
 
     @classmethod
     def of(cls, dialogues: Iterable[Dialogue], random: np.random.Generator) -> "Vicinity":
-        turns = (step.turn for dialogue in dialogues for step in dialogue.steps)
-        by_text = {t.text: t.vector for t in turns if isinstance(t, UserTurn) and t.vector is not None}
+        turns = (turn for dialogue in dialogues for turn in dialogue.user_turns)
+        by_text = {turn.text: turn.vector for turn in turns if turn.vector is not None}
         vectors = random.permutation(np.array(list(by_text.values())))[:_MOST_VECTORS]
         # A new message must be as near to a known one as most known ones are to each other.
         nearest = (vectors @ vectors.T - 2 * np.eye(len(vectors))).max(axis=1)

@@ -30,12 +30,8 @@ class Candidates:
     def __init__(
         self, inventory: Inventory, splitter: Splitter, vocabulary: Vocabulary, is_typed: bool
     ) -> None:
-        self._inventory, self._splitter, self._vocabulary, self._is_typed = (
-            inventory,
-            splitter,
-            vocabulary,
-            is_typed,
-        )
+        self._inventory, self._splitter = inventory, splitter
+        self._vocabulary, self._is_typed = vocabulary, is_typed
         self.turns: list[BotTurn] = []
         self.values: dict[str, int] = {}
         self._numbers: dict[Hashable, int] = {}
@@ -81,8 +77,7 @@ def as_candidate(turn: BotTurn, use: Use) -> BotTurn:
 
 
 def key_of_turn(turn: BotTurn) -> Hashable:
-    conditions = turn.query.conditions if turn.query else ()
-    asked = frozenset((c.column, c.operator, identity(c.value)) for c in conditions)
+    asked = (turn.query or Query()).keys
     return turn.action, turn.table, asked, frozenset((c, identity(value)) for c, value in turn.values.items())
 
 
@@ -109,15 +104,18 @@ def from_knowledge_base(reader: Reader, said: Sequence[BotTurn]) -> Iterator[Bot
 def from_dialogue(conversation: Conversation, shapes: Collection[Hashable]) -> Iterator[BotTurn]:
     """A query is on offer only if a story has one of its shape, since no other was ever ruled out."""
     inventory = conversation.inventory
-    wishes = {column: mention.value for column, mention in conversation.wishes().items()}
+    wishes = conversation.wished_values()
     yield from _about(inventory, conversation.rows_at_hand, wishes)
     for action, use in _learned_uses(inventory):
-        if all(column in wishes for column in use.said_columns) and not use.row_columns:
-            said = {column: wishes[column] for column in use.said_columns}
-            for table in (inventory.tables if len(inventory.tables) > 1 else [None]) if use.queries else ():
-                turn = BotTurn(action, said, table, query=conversation.plain_query(table))
-                yield from [turn] if shape_of(turn) in shapes else []
-            yield from [] if use.queries else [BotTurn(action, said)]
+        if use.row_columns or not all(column in wishes for column in use.said_columns):
+            continue
+        said = {column: wishes[column] for column in use.said_columns}
+        if use.queries:
+            tables = inventory.tables if len(inventory.tables) > 1 else [None]
+            turns = (BotTurn(action, said, table, query=conversation.plain_query(table)) for table in tables)
+            yield from (turn for turn in turns if shape_of(turn) in shapes)
+        else:
+            yield BotTurn(action, said)
 
 
 def _about(

@@ -54,7 +54,7 @@ def _facts(script: Script) -> list[Line]:
     """The rows that were found, in the order of their source. A named row is not looked up."""
     step = script.lines[script.results_at - 1].step if script.results_at else 0
     facts = []
-    for row in script.conversation.results:
+    for row in script.conversation.findings.rows:
         subject = value_word(*script.conversation.reader.name_of(row))
         cells = ((column, value) for column, value in cells_of(row).items() if column not in subject.columns)
         facts += [Line(FACT, [subject, Word(f"<{c}>"), value_word(c, value)], step) for c, value in cells]

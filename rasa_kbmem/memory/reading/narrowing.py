@@ -123,7 +123,7 @@ def _mark_ends(fits: Sequence[Fit], script: Script) -> None:
     most = max(fit.to_user for fit in fits)
     best = [fit for fit in fits if fit.to_user > most - 0.01]
     label, name = script.conversation.reader.name_of(max(fits, key=lambda fit: fit.to_dialogue).row)
-    shown = set(script.conversation.shown)
+    shown = set(script.conversation.findings.shown)
     groups = {
         "best": best,
         "untold": [fit for fit in best if fit.row not in shown],

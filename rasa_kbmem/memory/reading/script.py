@@ -9,7 +9,7 @@ from rasa_kbmem.dialogue import TEXT_RESPONSE, BotTurn, Step, UserTurn
 from rasa_kbmem.knowledge.query import COMPARISONS, Condition, Query, Row
 from rasa_kbmem.knowledge.values import as_number
 from rasa_kbmem.memory.conversation import Conversation
-from rasa_kbmem.memory.implied import spelled_out
+from rasa_kbmem.memory.implied import spelled_out, with_names
 from rasa_kbmem.memory.reading.words import (
     Splitter,
     Values,
@@ -56,14 +56,12 @@ class Script:
     def add(self, step: Step, hidden: bool = False) -> None:
         """A story's reply is read as its text alone, since that is all that a generated one has."""
         turn, position = step.turn, self.conversation.length
-        if isinstance(turn, UserTurn):
-            line = Line(USER, self.heard(turn), position)
-        elif hidden or not position:
-            line = None
-        else:
-            line = Line(BOT, self.said(turn), position)
-            step = replace(step, turn=self._as_read(spelled_out(self.conversation, turn), line.words))
-        self.lines += [line] if line and not hidden else []
+        if isinstance(turn, UserTurn) and not hidden:
+            self.lines.append(Line(USER, self.heard(turn), position))
+        elif isinstance(turn, BotTurn) and position and not hidden:
+            turn = spelled_out(self.conversation, turn)
+            self.lines.append(Line(BOT, self._words(turn), position))
+            step = replace(step, turn=self._as_read(turn, self.lines[-1].words))
         self.conversation.add(step)
         if isinstance(step.turn, BotTurn):
             self.action = step.turn.action
@@ -76,10 +74,10 @@ class Script:
         return [Word(f"/{turn.intent}"), *(value_word(e.type, e.value) for e in turn.entities if e.value)]
 
     def said(self, turn: BotTurn, exactly: bool = False) -> list[Word]:
-        turn = spelled_out(self.conversation, turn)
-        if turn.listed:
-            rows = filter(None, (self.conversation.find_row(turn.table, row) for row in turn.listed))
-            turn = replace(turn, listed=tuple(self.conversation.reader.name_of(row)[1] for row in rows))
+        return self._words(spelled_out(self.conversation, turn), exactly)
+
+    def _words(self, turn: BotTurn, exactly: bool = False) -> list[Word]:
+        turn = with_names(self.conversation, turn)
         return words_of(turn, self.conversation.inventory.texts, self.splitter, self.near, exactly)
 
     def _as_read(self, turn: BotTurn, words: Sequence[Word]) -> BotTurn:

@@ -130,7 +130,7 @@ def _row_features(fit: Fit, fits: Sequence[Fit], script: Script) -> list[str]:
         f"user's rank:{min(2, len(better))}:{fit.to_user > 0}",
         f"rank:{min(3, sum(f.to_dialogue > fit.to_dialogue + 0.01 for f in fits))}",
         f"meant:{fit.row == conversation.meant}",
-        f"shown:{fit.row in conversation.shown}",
+        f"shown:{fit.row in conversation.findings.shown}",
         *fit.ends.get("", ()),
     ]
 

@@ -24,12 +24,12 @@ class Closers:
         actions = [step.turn.action for step in since if isinstance(step.turn, BotTurn)]
         self._followed.add(actions[-1])
         if not use.queries:
-            if use and any(row in conversation.fresh for row in conversation.rows_in(turn, use)[:1]):
+            if use and any(row in conversation.findings.fresh for row in conversation.rows_in(turn, use)[:1]):
                 self._crossed.update(actions)
             return
-        conditions = (turn.query or conversation.plain_query(turn.table)).conditions
+        conditions = (conversation.query_in(turn)).conditions
         steps = map(conversation.mentioned_at, conditions)
-        earlier = {condition.column for condition in (conversation.query or Query()).conditions}
+        earlier = {condition.column for condition in (conversation.findings.query or Query()).conditions}
         if any(step is not None and step < conversation.length - len(since) for step in steps):
             self._crossed.update(actions)
         elif earlier.difference(condition.column for condition in conditions):

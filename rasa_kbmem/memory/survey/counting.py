@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from rasa_kbmem.dialogue import LISTEN, BotTurn, Dialogue, UserTurn, Wording
+from rasa_kbmem.dialogue import LISTEN, BotTurn, Dialogue, Wording
 from rasa_kbmem.errors import KBMemError, StoryError
 from rasa_kbmem.knowledge.base import KnowledgeBase
 from rasa_kbmem.knowledge.column import Kind
@@ -14,25 +14,60 @@ from rasa_kbmem.knowledge.text import key_of
 from rasa_kbmem.knowledge.values import as_number, as_truth
 from rasa_kbmem.memory.inventory import Inventory, Use
 from rasa_kbmem.memory.survey.aliases import learn_aliases
-from rasa_kbmem.memory.survey.usage import Usage, conditions_in, is_typed
+from rasa_kbmem.memory.survey.usage import Usage
 from rasa_kbmem.memory.utterance import Reader
 
 
-def take_inventory(
+def survey(
+    dialogues: Sequence[Dialogue], kb: KnowledgeBase, wordings: Mapping[str, Wording], lexicon: Lexicon
+) -> Reader:
+    """A reader that holds the stories' inventory, and has their messages read."""
+    reader = Reader(kb, _draft(dialogues, kb, wordings, lexicon))
+    usage = Usage(
+        reader, {t.action for dialogue in dialogues for t in dialogue.bot_turns if t.row is not None}
+    )
+    for dialogue in dialogues:
+        try:
+            usage.read(dialogue)
+        except KBMemError as problem:
+            raise StoryError(dialogue.source, dialogue.name, problem) from None
+    return reader.with_inventory(
+        replace(reader.inventory, uses=usage.uses(), closers=usage.closers(), constants=usage.constants())
+    )
+
+
+def _draft(
     dialogues: Sequence[Dialogue], kb: KnowledgeBase, wordings: Mapping[str, Wording], lexicon: Lexicon
 ) -> Inventory:
-    steps = [step for dialogue in dialogues for step in dialogue.steps]
-    heard = [step.turn for step in steps if isinstance(step.turn, UserTurn)]
-    done = [step.turn for step in steps if isinstance(step.turn, BotTurn)]
+    """All that can be told without following a conversation."""
+    heard = [turn for dialogue in dialogues for turn in dialogue.user_turns]
+    done = [turn for dialogue in dialogues for turn in dialogue.bot_turns]
     texts = [turn.text for turn in heard if turn.text]
     tables = tables_in(kb, dialogues)
     lexicon = replace(lexicon, values=_values_beyond_kb(kb, dialogues, tables))
     lexicon = replace(lexicon, synonyms=learn_aliases(dialogues, kb, lexicon))
+    operators: dict[str, set[str]] = defaultdict(set)
+    for condition in (c for turn in done if turn.query for c in turn.query.conditions):
+        operators[condition.column].add(condition.operator)
+    return Inventory(
+        tables=tables,
+        lexicon=learn_lexicon(kb, lexicon, texts),
+        has_text=bool(texts),
+        intents=_cues(dialogues),
+        vector_width=max((len(turn.vector) for turn in heard if turn.vector is not None), default=0),
+        texts={action: wording.text for action, wording in wordings.items()},
+        continued=sorted(set(_continued(dialogues))),
+        actions=sorted({LISTEN, *(turn.action for turn in done)}),
+        uses=_uses(done, wordings),
+        operators={column: sorted(used) for column, used in sorted(operators.items())},
+    )
+
+
+def _uses(done: Sequence[BotTurn], wordings: Mapping[str, Wording]) -> dict[str, Use]:
     on_rows = {turn.action for turn in done if turn.row is not None}
     asking = {turn.action for turn in done if turn.query is not None}
-    lengths = {
-        turn.action: len(turn.listed) for turn in sorted(done, key=lambda t: len(t.listed)) if turn.listed
-    }
+    lists = sorted((turn for turn in done if turn.listed), key=lambda turn: len(turn.listed))
+    lengths = {turn.action: len(turn.listed) for turn in lists}
     uses = {}
     for action in sorted({*wordings, *(turn.action for turn in done)}):
         wording = wordings.get(action, Wording())
@@ -45,38 +80,14 @@ def take_inventory(
             use = replace(use, acts_on_row=True)
         if use:
             uses[action] = use
-    operators: dict[str, set[str]] = defaultdict(set)
-    for condition in (c for turn in done if turn.query for c in turn.query.conditions):
-        operators[condition.column].add(condition.operator)
-    draft = Inventory(
-        tables=tables,
-        lexicon=learn_lexicon(kb, lexicon, texts),
-        has_text=bool(texts),
-        intents=_cues(dialogues),
-        vector_width=max((len(turn.vector) for turn in heard if turn.vector is not None), default=0),
-        texts={action: wording.text for action, wording in wordings.items()},
-        continued=sorted(
-            {first.action for first, second in _pairs(dialogues) if isinstance(second, BotTurn)}
-        ),
-        actions=sorted({LISTEN, *(turn.action for turn in done)}),
-        uses=uses,
-        operators={column: sorted(used) for column, used in sorted(operators.items())},
-    )
-    usage = Usage(Reader(kb, draft), on_rows)
-    for dialogue in dialogues:
-        try:
-            usage.read(dialogue)
-        except KBMemError as problem:
-            raise StoryError(dialogue.source, dialogue.name, problem) from None
-    return replace(draft, uses=usage.uses(), closers=usage.closers(), constants=usage.constants())
+    return uses
 
 
-def _pairs(dialogues: Iterable[Dialogue]) -> Iterator[tuple[BotTurn, UserTurn | BotTurn]]:
-    """Each bot turn with the turn after it."""
+def _continued(dialogues: Iterable[Dialogue]) -> Iterator[str]:
     for dialogue in dialogues:
         for first, second in pairwise(dialogue.steps):
-            if isinstance(first.turn, BotTurn):
-                yield first.turn, second.turn
+            if isinstance(first.turn, BotTurn) and isinstance(second.turn, BotTurn):
+                yield first.turn.action
 
 
 def _cues(dialogues: Sequence[Dialogue]) -> dict[str, list[str]]:
@@ -96,13 +107,15 @@ def tables_in(kb: KnowledgeBase, dialogues: Sequence[Dialogue]) -> dict[str, dic
     seen: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for step in (step for dialogue in dialogues for step in dialogue.steps):
         query = step.turn.query if isinstance(step.turn, BotTurn) else None
+        if not query and not step.results:
+            continue
         table = kb.table_name(query.table if query else None)
         if query and not kb.tables:
             columns = seen[table]
             for condition in query.conditions:
                 columns[condition.column].add(condition.value)
-        for row in step.results.rows if step.results else ():
-            for column, value in () if isinstance(row, str) else row.items():
+        for row in step.results.whole_rows if step.results else ():
+            for column, value in row.items():
                 seen[table][column].add(value)
     tables = kb.kinds
     for table, columns in seen.items():
@@ -127,9 +140,9 @@ def _values_beyond_kb(
     }
     values = {}
     for dialogue in dialogues:
-        for condition in conditions_in(dialogue):
+        for condition in dialogue.conditions:
             key = key_of(condition.value)
             is_new = condition.column in text_columns and key not in values and not kb.readings(key)
-            if is_new and is_typed(condition.value, dialogue):
+            if is_new and dialogue.has_typed(condition.value):
                 values[key] = [condition.column, condition.value]
     return values

@@ -1,14 +1,13 @@
 """Follows each story, checks its values against the knowledge base, and notes how its actions use them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
-from rasa_kbmem.dialogue import BotTurn, Dialogue, UserTurn
+from rasa_kbmem.dialogue import BotTurn, Dialogue
 from rasa_kbmem.errors import KBMemError, suggest
 from rasa_kbmem.knowledge.column import Kind
 from rasa_kbmem.knowledge.query import COMPARISONS, Condition, Query
-from rasa_kbmem.knowledge.text import key_of
 from rasa_kbmem.knowledge.values import identity
 from rasa_kbmem.memory.conversation import Conversation
 from rasa_kbmem.memory.inventory import Constant, Use
@@ -36,7 +35,7 @@ class Usage:
         for position, step in enumerate(dialogue.steps):
             turn = step.turn
             if isinstance(turn, BotTurn):
-                use = self._inventory.uses.get(turn.action, Use())
+                use = self._inventory.use_of(turn.action)
                 if use:
                     self._read_values(conversation, dialogue, turn, use)
                 if asked_at is not None:
@@ -46,9 +45,7 @@ class Usage:
                     asked_at = position
             conversation.add(step)
             if step.results:
-                self._check_rows(
-                    conversation, None, (row for row in step.results.rows if isinstance(row, str))
-                )
+                self._check_rows(conversation, None, step.results.ids)
 
     def uses(self) -> dict[str, Use]:
         uses = {}
@@ -71,6 +68,13 @@ class Usage:
         return self._constants.by_column({(action, c) for action, use in uses for c in use.said_columns})
 
     def _read_query(self, conversation: Conversation, query: Query) -> None:
+        self._check_query(query)
+        kept = set((conversation.findings.query or Query()).conditions).intersection(query.conditions)
+        kept = kept if len(kept) > 1 else set()  # one condition alone does not show that the request goes on
+        untyped = [c for c in query.conditions if conversation.mentioned_at(c) is None and c not in kept]
+        self._constants.note_query(untyped, conversation.cues)
+
+    def _check_query(self, query: Query) -> None:
         tables = self._inventory.tables
         if query.table is not None and query.table not in tables:
             raise KBMemError(f"there is no table '{query.table}'. {suggest(query.table, tables)}")
@@ -78,7 +82,7 @@ class Usage:
             raise KBMemError(
                 f"a query does not say which table it asks. Set kbmem_table. {suggest('', tables)}"
             )
-        columns = tables.get(query.table or next(iter(tables), ""), {})
+        columns = self._inventory.columns_of(query.table)
         for condition in query.conditions:
             if condition.column not in columns:
                 raise KBMemError(
@@ -90,10 +94,6 @@ class Usage:
                     f"its query compares '{condition.column}' with '{condition.operator}', but that column "
                     "holds text. Make every cell of it a number, or leave the cell empty."
                 )
-        kept = set(conversation.query.conditions if conversation.query else ()).intersection(query.conditions)
-        kept = kept if len(kept) > 1 else set()  # one condition alone does not show that the request goes on
-        untyped = [c for c in query.conditions if conversation.mentioned_at(c) is None and c not in kept]
-        self._constants.note_query(untyped, conversation.cues)
 
     def _read_values(self, conversation: Conversation, dialogue: Dialogue, turn: BotTurn, use: Use) -> None:
         self._check_rows(conversation, turn.table, [*turn.listed, *([] if turn.row is None else [turn.row])])
@@ -109,7 +109,8 @@ class Usage:
             row = next(conversation.rows_with(anchors, turn.table), None) if anchors else conversation.meant
         if row is None or row != conversation.meant:
             self._picking.add(turn.action)
-            self._offering.update([turn.action] if row is None or row in conversation.fresh else [])
+            if row is None or row in conversation.findings.fresh:
+                self._offering.add(turn.action)
         for column in columns:
             value = given.get(column)
             if value is None:
@@ -126,20 +127,19 @@ class Usage:
                 if not is_rows and not is_users:
                     self._check_value(conversation, dialogue, turn, column)
             self._from_row[turn.action, column] += is_rows
-            self._from_user[turn.action, column] += is_users or not (is_rows or self._is_of_one_row(column))
-
-    def _is_of_one_row(self, column: str) -> bool:
-        return any(column in table.naming for table in self._reader.kb.tables.values())
+            self._from_user[turn.action, column] += is_users or not (
+                is_rows or self._reader.kb.is_naming(column)
+            )
 
     def _check_value(
         self, conversation: Conversation, dialogue: Dialogue, turn: BotTurn, column: str
     ) -> None:
         value = turn.values[column]
         if not (
-            any(table.rows_with(column, value, 1) for table in self._reader.kb.tables.values())
+            self._reader.kb.has(column, value)
             or next(conversation.rows_with({column: value}), None)
-            or is_typed(value, dialogue)
-            or identity(value) in (identity(c.value) for c in conditions_in(dialogue))
+            or dialogue.has_typed(value)
+            or identity(value) in (identity(c.value) for c in dialogue.conditions)
         ):
             raise KBMemError(
                 f"'{turn.action}' says kb_{column} = '{value}', which is in neither the knowledge base, the "
@@ -149,19 +149,8 @@ class Usage:
 
     def _check_rows(self, conversation: Conversation, table: str | None, names: Iterable[str]) -> None:
         for name in names:
-            if conversation.find_row(table, name) is None:
+            if conversation.findings.find_row(table, name) is None:
                 raise KBMemError(
                     f"'{name}' is not the id or name of a row in the knowledge base or in the story's "
                     "kbmem_results. Correct it, or add the row."
                 )
-
-
-def conditions_in(dialogue: Dialogue) -> Iterator[Condition]:
-    for step in dialogue.steps:
-        if isinstance(step.turn, BotTurn) and step.turn.query:
-            yield from step.turn.query.conditions
-
-
-def is_typed(value: str, dialogue: Dialogue) -> bool:
-    texts = (step.turn.text for step in dialogue.steps if isinstance(step.turn, UserTurn) and step.turn.text)
-    return any(f" {key_of(value)} " in f" {key_of(text)} " for text in texts)
