@@ -49,7 +49,8 @@ class Calls:
             if place not in columns and column not in columns.values():
                 columns[place] = column
         fields = _fields(calls[0].text)
-        for place in set(range(len(fields))).difference(columns):
+        if unplaced := set(range(len(fields))).difference(columns):
+            place = min(unplaced)
             raise KBMemError(
                 f"{calls[0].place}: field {place + 1} of this api_call, '{fields[place]}', fits no column of "
                 "the knowledge base. Check the call, and give --kb the fact file that holds such values."

@@ -78,11 +78,8 @@ class StoryWriter:
                     action, slots | (self._test_slots(part, scene, line) if is_test else {}), key
                 )
             elif isinstance(line, Listing):
-                steps += (
-                    []
-                    if action == QUERY_RESPONSE
-                    else slot_steps({story_format.RESULTS: self._results(line)})
-                )
+                if action != QUERY_RESPONSE:
+                    steps += slot_steps({story_format.RESULTS: self._results(line)})
             elif not (_is_silence(line) and action in self._goes_on):
                 steps.append({"user": line.text})
                 action = ""

@@ -92,10 +92,10 @@ class ValueFinder:
         return sorted(found)
 
     def _find_matches(self, text: str) -> list[tuple[int, int, dict[str, str]]]:
-        _, spans, matches = self._matcher.match(text, typos=False)
+        matched = self._matcher.match(text, typos=False)
         found = []
-        for match in matches:
-            start, end = spans[match.first][0], spans[match.stop - 1][1]
+        for match in matched.matches:
+            start, end = matched.span_of(match)
             readings = {reading.column: reading.value for reading in match.readings}
             # Punctuation is no part of a key, but may be part of the value: '(01) 234', 'Yo!'.
             for value in readings.values():

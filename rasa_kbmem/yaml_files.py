@@ -20,11 +20,16 @@ _PLAIN_TYPES = (
     ("float", r"-?(0|[1-9]\d{0,8})\.(0|\d{0,5}[1-9])", "-0123456789"),
     ("merge", "<<", "<"),
 )
+_TEXT = "tag:yaml.org,2002:str"
 _SAFE_UNQUOTED = re.compile(r"[^\W\d][\w '.,?!/-]*")
 
 
 class _Loader(yaml.CSafeLoader):
     yaml_implicit_resolvers: ClassVar[dict] = {}  # type: ignore[misc]
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        # Most nodes are text, which needs none of the bookkeeping for aliases.
+        return node.value if node.tag == _TEXT else super().construct_object(node, deep)
 
 
 class _Dumper(yaml.CSafeDumper):
@@ -42,17 +47,13 @@ class Block(str):
 
 def _write_text(dumper: _Dumper, text: str) -> yaml.Node:
     # Unquoted, Rasa would expand ${NAME}, and YAML 1.2 would read 1e3 as a number.
-    return dumper.represent_scalar(
-        "tag:yaml.org,2002:str", text, None if _SAFE_UNQUOTED.fullmatch(text) else '"'
-    )
+    return dumper.represent_scalar(_TEXT, text, None if _SAFE_UNQUOTED.fullmatch(text) else '"')
 
 
 for _name, _pattern, _first in _PLAIN_TYPES:
     _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_name}", re.compile(f"(?:{_pattern})$"), list(_first))
 _Dumper.add_representer(str, _write_text)
-_Dumper.add_representer(
-    Block, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", str(text), "|")
-)
+_Dumper.add_representer(Block, lambda dumper, text: dumper.represent_scalar(_TEXT, str(text), "|"))
 _Dumper.add_representer(
     Inline, lambda dumper, data: dumper.represent_mapping("tag:yaml.org,2002:map", data, True)
 )

@@ -149,17 +149,17 @@ class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin)
             logger.warning("A message of more than %d characters is not searched.", MAX_MESSAGE_CHARACTERS)
         if (kb := self._source.current()) is not self._matcher.kb:
             self._matcher = Matcher(kb, self._matcher.lexicon)
-        _, spans, matches = self._matcher.match(text)
+        matched = self._matcher.match(text)
         return [
             {
                 "entity": reading.column,
                 "value": reading.value,
-                "start": spans[match.first][0],
-                "end": spans[match.stop - 1][1],
+                "start": matched.span_of(match)[0],
+                "end": matched.span_of(match)[1],
                 "confidence_entity": 1.0 if match.exact else _INEXACT_CONFIDENCE,
                 "exact": match.exact,
             }
-            for match in matches
+            for match in matched.matches
             for reading in match.readings
         ]
 

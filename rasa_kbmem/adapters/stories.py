@@ -23,7 +23,7 @@ from rasa_kbmem.errors import KBMemError, StoryError, suggest
 from rasa_kbmem.yaml_files import read_yaml, yaml_files_in
 
 # Ways of reaching one checkpoint that are followed on. `or` steps multiply them without end.
-_MOST_PATHS = 100
+_MOST_WAYS = 100
 _STEP_TYPES = {
     "intent": str,
     "user": str,
@@ -36,6 +36,8 @@ _STEP_TYPES = {
     "active_loop": str | None,
     "metadata": dict,
 }
+
+Way = tuple[StoryStep, ...]
 
 
 @dataclass(frozen=True)
@@ -91,46 +93,52 @@ def read_blocks(path: Path, domain: Domain | None, may_be_empty: bool = False) -
 
 
 def stories_in(blocks: Sequence[StoryStep]) -> list[Story]:
-    """Every block is part of at least one story, if a checkpoint leads to it. A loop is gone round once."""
+    """Every block is part of at least one story, if a checkpoint leads to it."""
+    places = {id(block): place for place, block in enumerate(blocks)}
+    return [
+        Story(
+            " > ".join(dict.fromkeys(block.block_name for block in way)),
+            way[0].source_name or "",
+            [event for block in way for event in block.events],
+            _is_cut_off(way[-1]),
+        )
+        for way in sorted(_ways_through(blocks), key=lambda way: places[id(way[0])])
+    ]
+
+
+def _ways_through(blocks: Sequence[StoryStep]) -> Iterator[Way]:
+    """A loop is gone round once."""
     starting: dict[str, list[tuple[StoryStep, dict[str, Any]]]] = defaultdict(list)
     for block in (block for block in blocks if not isinstance(block, RuleStep)):
         for checkpoint in block.start_checkpoints:
             starting[checkpoint.name].append((block, checkpoint.conditions))
-    finished: list[tuple[tuple[StoryStep, ...], bool]] = []
-    waiting: dict[str, list[tuple[StoryStep, ...]]] = {STORY_START: [()]}
+    waiting: dict[str, list[Way]] = {STORY_START: [()]}
     sampler = random.Random(0)
     while waiting:
         arrived, waiting = waiting, defaultdict(list)
-        for name, paths in arrived.items():
-            sampler.shuffle(paths)
-            for number, path in enumerate(paths):
-                onward = [b for b, wanted in starting[name] if path.count(b) < 2 and _holds(wanted, path)]
-                if not onward or number >= _MOST_PATHS:
-                    finished += [(path, True)] if path and (number < _MOST_PATHS or not onward) else []
-                    continue
-                for block in onward:
-                    finished += [] if block.end_checkpoints else [((*path, block), False)]
+        for name, ways in arrived.items():
+            sampler.shuffle(ways)
+            for number, way in enumerate(ways):
+                onward = [b for b, wanted in starting[name] if way.count(b) < 2 and _holds(wanted, way)]
+                if way and not onward:
+                    yield way
+                for block in onward if number < _MOST_WAYS else ():
+                    if not block.end_checkpoints:
+                        yield (*way, block)
                     for checkpoint in block.end_checkpoints:
-                        waiting[checkpoint.name].append((*path, block))
-    places = {id(block): place for place, block in enumerate(blocks)}
-    finished.sort(key=lambda way: places[id(way[0][0])])
-    return [
-        Story(
-            " > ".join(dict.fromkeys(block.block_name for block in path)),
-            path[0].source_name or "",
-            [event for block in path for event in block.events],
-            # A story that stops at an `or` step has simply ended.
-            is_cut and not path[-1].end_checkpoints[0].name.startswith(GENERATED_CHECKPOINT_PREFIX),
-        )
-        for path, is_cut in finished
-    ]
+                        waiting[checkpoint.name].append((*way, block))
 
 
-def _holds(conditions: dict[str, Any], path: Sequence[StoryStep]) -> bool:
+def _is_cut_off(last: StoryStep) -> bool:
+    """A story that stops at an `or` step has simply ended."""
+    return any(not each.name.startswith(GENERATED_CHECKPOINT_PREFIX) for each in last.end_checkpoints[:1])
+
+
+def _holds(conditions: dict[str, Any], way: Way) -> bool:
     if not conditions:
         return True
     slots = {}
-    for event in (event for block in path for event in block.events):
+    for event in (event for block in way for event in block.events):
         if isinstance(event, SlotSet):
             slots[event.key] = event.value
         elif isinstance(event, UserUttered):
@@ -163,7 +171,7 @@ def _check_shape(source: str, stories: Any) -> None:
                 f"{source}: story number {number} needs `story:` with a name, and a list of `steps:`."
             )
         story["story"] = str(story["story"])
-        for problem in _problems(story["steps"]):
+        if problem := next(_problems(story["steps"]), None):
             raise StoryError(source, story["story"], problem)
 
 

@@ -100,7 +100,8 @@ def _lines(outcomes: Sequence[Outcome]) -> list[str]:
     lines = []
     for outcome in outcomes:
         lines += [f"user: {text}" for text in outcome.heard]
-        lines += [] if outcome.is_listening or outcome is outcomes[-1] else [f"bot: {outcome.expected}"]
+        if not outcome.is_listening and outcome is not outcomes[-1]:
+            lines.append(f"bot: {outcome.expected}")
     return lines
 
 

@@ -4,11 +4,11 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rasa_kbmem.adapters.knowledge import location_of
 from rasa_kbmem.adapters.options import KnowledgeOptions, language_in
-from rasa_kbmem.adapters.project_files import FEATURIZER, POLICIES, components, read_domain
+from rasa_kbmem.adapters.project_files import FEATURIZER, POLICIES, Domain, components, read_domain
 from rasa_kbmem.adapters.stories import Story, read_blocks, stories_in
 from rasa_kbmem.adapters.story_steps import steps_of
 from rasa_kbmem.authoring.layout import StoryStep, stories_text
@@ -23,46 +23,32 @@ _SEEDED = ("TEDPolicy", "UnexpecTEDIntentPolicy", "DIETClassifier", "ResponseSel
 _ONE_INTENT = 'version: "3.1"\nnlu:\n- intent: restart\n  examples: |\n    - start over\n    - start afresh\n'
 
 
+class _Annotated(NamedTuple):
+    name: str
+    steps: list[StoryStep]
+    entities: int
+
+
 class LevelField:
     def __init__(self, configs: Sequence[Mapping[str, Any]], domain_path: Path | None, data: Path) -> None:
         domain = read_domain(Path(), domain_path)
         own = [component for config in configs for component in components(config, *POLICIES, FEATURIZER)]
         folders = dict.fromkeys(Path(c["dialogues"]) for c in own if c.get("dialogues"))
         blocks = [b for path in (data, *folders) for b in read_blocks(path, domain, may_be_empty=True)]
-        self._knowledge: dict[str, Any] = next(
-            (
-                {k: c[k] for k in ("knowledge_base", "tables") if k in c}
-                for c in own
-                if c.get("knowledge_base")
-            ),
-            {},
-        )
+        source = next((component for component in own if component.get("knowledge_base")), {})
+        self._knowledge: dict[str, Any] = {
+            name: source[name] for name in ("knowledge_base", "tables") if name in source
+        }
         kb = open_source(location_of(KnowledgeOptions(**self._knowledge))).current()
         self._matcher = Matcher(kb, Lexicon(language_in(configs[0])))
         self._types: dict[str, None] = {}
         self._stories = [self._annotated(number, story) for number, story in enumerate(stories_in(blocks), 1)]
         if not self._stories:
             raise KBMemError(f"{data} has no stories to train on. Give --data the folder that has them.")
-        self._domain = domain.as_dict()
-        asked = {c for _, steps, _ in self._stories for query in _queries(steps) for c in query}
-        filled = {m.get("entity") for slot in domain.slots for m in slot.mappings}
-        self._request_slots = sum(
-            s.influence_conversation and any("entity" in m for m in s.mappings) for s in domain.slots
-        )
-        slots = {
-            f"requested_{column}": {"type": "text", "mappings": [{"type": "from_entity", "entity": column}]}
-            for column in self._types
-            if column in asked and column not in filled
-        }
-        self._request_slots += len(slots)
-        entities = [*self._domain.get("entities", ()), *(t for t in self._types if t not in domain.entities)]
-        self._domain = {**self._domain, "entities": entities, "slots": self._domain.get("slots", {}) | slots}
-        contents = (read_yaml(path) for path in yaml_files_in(data))
-        self._others = [
-            {k: v for k, v in each.items() if k != "stories"} for each in contents if isinstance(each, dict)
-        ]
-
-        has_intent = any("intent" in step for _, steps, _ in self._stories for step in steps)
+        self._domain, self._request_slots = self._with_requests(domain)
+        contents = (each for each in map(read_yaml, yaml_files_in(data)) if isinstance(each, dict))
+        self._others = [{k: v for k, v in each.items() if k != "stories"} for each in contents]
+        has_intent = any("intent" in step for story in self._stories for step in story.steps)
         self._has_intents = has_intent or any(each.get("nlu") for each in self._others)
 
     @property
@@ -78,8 +64,8 @@ class LevelField:
         for component in components(config, *_SEEDED):
             component["random_seed"] = seed
         if self._knowledge and config.get("pipeline") and not components(config, FEATURIZER):
-            config["pipeline"].insert(1, dict(self._knowledge, name=f"rasa_kbmem.{FEATURIZER}"))
-        stories = [(name, steps) for name, steps, _ in sample]
+            config["pipeline"].insert(1, {"name": f"rasa_kbmem.{FEATURIZER}", **self._knowledge})
+        stories = [(story.name, story.steps) for story in sample]
         files = {"data/stories.yml": stories_text(stories)}
         # A policy may read stories from its own folder only if no other policy needs them.
         for policy in (policy for policy in components(config, *POLICIES) if policy.pop("dialogues", None)):
@@ -97,17 +83,31 @@ class LevelField:
         if components(config, "CountVectorsFeaturizer") and not self._has_intents:
             files["data/intent.yml"] = _ONE_INTENT
         files |= {"config.yml": yaml_text(config), "domain.yml": yaml_text(self._domain)}
-        counts = {"training_stories": len(sample), "training_entities": sum(count for *_, count in sample)}
+        counts = {"training_stories": len(sample), "training_entities": sum(s.entities for s in sample)}
         return files, counts | {"request_slots": self._request_slots}
 
-    def _annotated(self, number: int, story: Story) -> tuple[str, list[StoryStep], int]:
+    def _with_requests(self, domain: Domain) -> tuple[dict[str, Any], int]:
+        """The domain with the entities found and a slot for each one queried; and how many slots steer."""
+        asked = {column for story in self._stories for query in _queries(story.steps) for column in query}
+        filled = {mapping.get("entity") for slot in domain.slots for mapping in slot.mappings}
+        slots = {
+            f"requested_{column}": {"type": "text", "mappings": [{"type": "from_entity", "entity": column}]}
+            for column in self._types
+            if column in asked and column not in filled
+        }
+        own = sum(s.influence_conversation and any("entity" in m for m in s.mappings) for s in domain.slots)
+        content = domain.as_dict()
+        entities = [*content.get("entities", ()), *(t for t in self._types if t not in domain.entities)]
+        return content | {"entities": entities, "slots": content.get("slots", {}) | slots}, own + len(slots)
+
+    def _annotated(self, number: int, story: Story) -> _Annotated:
         count = 0
 
         def entities_in(text: str, marked: list[dict[str, Any]]) -> list[dict[str, Any]]:
             nonlocal count
-            _, spans, matches = self._matcher.match(text)
-            for first, stop, (reading, *_), _ in matches:
-                start, end = spans[first][0], spans[stop - 1][1]
+            matched = self._matcher.match(text)
+            for match in matched.matches:
+                (start, end), reading = matched.span_of(match), match.readings[0]
                 if not any(start < other.get("end", 0) and other.get("start", 0) < end for other in marked):
                     marked = [
                         *marked,
@@ -118,7 +118,7 @@ class LevelField:
             return marked
 
         steps = steps_of(story, entities_in)
-        return f"{number} {story.name}", steps, count
+        return _Annotated(f"{number} {story.name}", steps, count)
 
 
 def _queries(steps: Sequence[StoryStep]) -> Iterator[Mapping[str, Any]]:

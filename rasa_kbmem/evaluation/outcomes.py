@@ -78,7 +78,8 @@ def play(player: Player, stories: Sequence[Story]) -> list[Played]:
                         )
                     except KBMemError as problem:
                         raise StoryError(stories[number].source, stories[number].name, problem) from None
-                    explained.update([number] if outcome.explanation else [])
+                    if outcome.explanation:
+                        explained.add(number)
                     played[number].outcomes.append(outcome)
             progress.update(len(numbers))
     return played

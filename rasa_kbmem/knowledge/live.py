@@ -92,16 +92,13 @@ class FileSource(Source):
         for table in kb.tables.values():
             last = table.row_at(table.size - 1) if table.size else None
             old = last and self._kb.row(table.name, last.id)
-            cut = (
-                last
-                and old
-                and any(
-                    value != last.values.get(column) and value.startswith(last.values.get(column, ""))
-                    for column, value in old.values.items()
-                )
-            )
-            if cut or last is None:
+            if last is None or (old and _is_start_of(last, old)):
                 raise KBMemError(f"{self._path} stops in the middle of a line. End it with a line break.")
+
+
+def _is_start_of(row: Row, whole: Row) -> bool:
+    pairs = ((row.values.get(column, ""), value) for column, value in whole.values.items())
+    return any(part != value and value.startswith(part) for part, value in pairs)
 
 
 class DatabaseSource(Source):

@@ -28,6 +28,15 @@ class Matched(NamedTuple):
     spans: list[tuple[int, int]]
     matches: list[Match]
 
+    def span_of(self, match: Match) -> tuple[int, int]:
+        """In characters of the text."""
+        return self.spans[match.first][0], self.spans[match.stop - 1][1]
+
+    def plain_words(self) -> list[str]:
+        """The tokens that are part of no value."""
+        inside = {at for match in self.matches for at in range(match.first, match.stop)}
+        return [token for at, token in enumerate(self.tokens) if at not in inside]
+
 
 @dataclass(frozen=True)
 class Lexicon:
@@ -148,11 +157,10 @@ def learn_lexicon(kb: KnowledgeBase, seed: Lexicon, texts: Iterable[str]) -> Lex
     words: Counter[str] = Counter()
     neighbours: dict[str, Counter[str]] = {}
     for text in dict.fromkeys(texts):
-        tokens, _, matches = matcher.match(text)
-        inside = {at for match in matches for at in range(match.first, match.stop)}
-        words.update(token for at, token in enumerate(tokens) if at not in inside)
-        for match in matches:
-            for neighbour in neighbours_of(tokens, match.first, match.stop):
+        matched = matcher.match(text)
+        words.update(matched.plain_words())
+        for match in matched.matches:
+            for neighbour in neighbours_of(matched.tokens, match.first, match.stop):
                 neighbours.setdefault(neighbour, Counter()).update(r.column for r in match.readings)
     return replace(seed, words=dict(words), neighbours={key: dict(n) for key, n in neighbours.items()})
 

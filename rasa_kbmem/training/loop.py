@@ -46,21 +46,18 @@ class Trainer:
         """Each item of `batches` is one batch, in as many parts as there are devices."""
         logger.info("Training on %s.", ", ".join(self._devices))
         plan, parts, update = self.plan, next(batches), 0
-        step = self.trace(parts)
+        step, inputs = self.trace(parts), _tensors(parts)
         with (
             tqdm(total=plan.updates, desc="Updates") as progress,
             ThreadPoolExecutor(1) as runner,
             _unoptimised(),
         ):
             while update < plan.updates:
-                rates = np.array(
-                    [plan.rate_at(update), *(beta ** (update + 1) for beta in _BETAS)], np.float32
-                )
-                arrays = [rates, *(array for part in parts for array in part.values())]
+                rates = np.array([plan.rate_at(update), *(b ** (update + 1) for b in _BETAS)], np.float32)
                 # The next batch is made while this one runs.
-                upcoming = runner.submit(next, batches)
-                loss = float(step(*map(tf.constant, arrays)))
-                parts = upcoming.result()
+                upcoming = runner.submit(lambda: _tensors(next(batches)))
+                loss = float(step(tf.constant(rates), *inputs))
+                inputs = upcoming.result()
                 if not math.isfinite(loss):
                     raise KBMemError("Training has diverged. Give `peak_learning_rate:` a lower value.")
                 plan.observe(loss)
@@ -86,22 +83,7 @@ class Trainer:
         return tf.function(step, autograph=False).get_concrete_function(*signature)
 
     def _update(self, rates: tf.Tensor, parts: Sequence[Tensors]) -> tf.Tensor:
-        flat = self._flat.read_value()
-        if self._strategy is None and "CPU" in self._devices[0]:
-            names = list(parts[0])
-            loss, count, gradient = as_traced(
-                lambda flat, *tensors: self._gradient(flat, dict(zip(names, tensors, strict=True))),
-                [flat, *parts[0].values()],
-            )
-        elif self._strategy is None:
-            loss, count, gradient = self._gradient(flat, parts[0])
-        else:
-            spread = self._strategy.experimental_distribute_values_from_function(
-                lambda context: parts[context.replica_id_in_sync_group]
-            )
-            gradient_of = tf.autograph.experimental.do_not_convert(lambda part: self._gradient(flat, part))
-            each = self._strategy.run(gradient_of, (spread,))
-            loss, count, gradient = (self._strategy.reduce("SUM", value, axis=None) for value in each)
+        loss, count, gradient = self._summed_gradient(self._flat.read_value(), parts)
         count = tf.maximum(count, 1.0)
         rate, first_power, second_power = tf.unstack(rates)
         tf.raw_ops.ResourceApplyAdam(
@@ -118,13 +100,34 @@ class Trainer:
         )
         return loss / count
 
+    def _summed_gradient(self, flat: tf.Tensor, parts: Sequence[Tensors]) -> Sequence[tf.Tensor]:
+        if self._strategy:
+            spread = self._strategy.experimental_distribute_values_from_function(
+                lambda context: parts[context.replica_id_in_sync_group]
+            )
+            gradient_of = tf.autograph.experimental.do_not_convert(lambda part: self._gradient(flat, part))
+            each = self._strategy.run(gradient_of, (spread,))
+            return [self._strategy.reduce("SUM", value, axis=None) for value in each]
+        (batch,) = parts
+        if "CPU" not in self._devices[0]:
+            return self._gradient(flat, batch)
+        return as_traced(
+            lambda flat, *tensors: self._gradient(flat, dict(zip(batch, tensors, strict=True))),
+            [flat, *batch.values()],
+        )
+
     def _gradient(self, flat: tf.Tensor, batch: Tensors) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+        """The summed loss, the number of its targets, and its gradient."""
         parts = tf.split(flat, self._sizes)
         weights = {
             n: tf.reshape(part, shape) for (n, shape), part in zip(self._shapes.items(), parts, strict=True)
         }
         loss, count = self._network.loss(weights, batch)
         return loss, count, tf.gradients(loss, flat)[0]
+
+
+def _tensors(parts: Sequence[Batch]) -> list[tf.Tensor]:
+    return [tf.constant(array) for part in parts for array in part.values()]
 
 
 @contextmanager

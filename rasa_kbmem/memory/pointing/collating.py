@@ -32,7 +32,7 @@ def collate(examples: Sequence[Example], vector_width: int = 0) -> Batch:
     choice_sizes = _ints(chain.from_iterable(e.choice_sizes for e in examples))
     batch = {
         "tokens": np.concatenate(list(distinct.values())),  # [N, ids]
-        "token_utterances": np.arange(len(lengths), dtype=np.int32).repeat(lengths),  # [N]
+        "token_utterances": _owners(lengths),  # [N]
         "utterances": utterances,  # [B, T]
         "is_first_of_its_kind": _padded([e.is_first_of_its_kind for e in examples], dtype=np.float32),
         "cell_steps": cell_steps,  # [B, M]; padding lies past every step
@@ -48,7 +48,7 @@ def collate(examples: Sequence[Example], vector_width: int = 0) -> Batch:
         "choice_questions": _ints(
             b * questions + q for b, e in enumerate(examples) for q in e.choice_questions
         ),
-        "option_choices": np.arange(len(choice_sizes), dtype=np.int32).repeat(choice_sizes),  # [O]
+        "option_choices": _owners(choice_sizes),  # [O]
         "option_cells": _ints(  # [O]; 0 is no cell
             0 if c == NO_CELL else 1 + b * cells + c for b, e in enumerate(examples) for c in e.option_cells
         ),
@@ -85,6 +85,9 @@ def _padded(rows: Sequence[Sequence[float]], fill: int = 0, dtype: type = np.int
 def _flat(bags: Sequence[Bags], width: int) -> tuple[np.ndarray, np.ndarray]:
     """All the ids, and the bag of each, with every example padded to `width` bags."""
     sizes = _ints(chain.from_iterable(b.sizes + [0] * (width - len(b.sizes)) for b in bags))
-    return _ints(chain.from_iterable(b.ids for b in bags)), np.arange(len(sizes), dtype=np.int32).repeat(
-        sizes
-    )
+    return _ints(chain.from_iterable(b.ids for b in bags)), _owners(sizes)
+
+
+def _owners(sizes: np.ndarray) -> np.ndarray:
+    """[2, 0, 1] -> [0, 0, 2]"""
+    return np.arange(len(sizes), dtype=np.int32).repeat(sizes)

@@ -62,9 +62,8 @@ class Noise:
         batch["tokens"] = np.insert(tokens, places, [UNKNOWN, PADDING, PADDING], axis=0)
         owners = batch["token_utterances"]
         batch["token_utterances"] = np.insert(owners, places, owners[places])
-        batch["cell_tokens"] = batch["cell_tokens"] + places.searchsorted(
-            batch["cell_tokens"], "right"
-        ).astype(np.int32)
+        shifts = places.searchsorted(batch["cell_tokens"], "right").astype(np.int32)
+        batch["cell_tokens"] = batch["cell_tokens"] + shifts
 
     def _forget_intent_or_text(self, batch: Batch) -> None:
         """Where a turn has both, either must do alone: the classifier can err, and the wording can be new."""

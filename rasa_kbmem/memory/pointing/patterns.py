@@ -11,6 +11,10 @@ from rasa_kbmem.memory.inventory import Use
 from rasa_kbmem.memory.pointing.moments import Moment
 
 Chances = dict[str, float]
+# For each action: the features that hold whenever stories take it,
+States = Mapping[str, frozenset[str]]
+# and the actions on rows that they take after the same turn.
+Rivals = Mapping[str, Collection[str]]
 
 
 @dataclass(frozen=True)
@@ -33,22 +37,9 @@ class Patterns:
         for moment in moments:
             always[moment.action] = always.get(moment.action, moment.state) & moment.state
             cues[moment.action].add(moment.cue)
-        stand_ins = {}
-        for action, state in always.items():
-            # A reply that speaks of a row can stand in only for a value that the row lacks.
-            obstacles = sorted(n for n in state if n.startswith(LACKS if action in on_rows else OBSTACLES))
-            if obstacles and any(cues[action] & cues[other] for other in on_rows if other != action):
-                stand_ins[action] = obstacles
-        opposites = {
-            one: [name, other]
-            for one, other in permutations([a for a in always if a in on_rows and a not in stand_ins], 2)
-            for name in sorted(always[other])
-            if name.startswith(TRUTH)
-            and cues[one] & cues[other]
-            and _negated(name) in always[one]
-            and name.removeprefix(TRUTH).partition("=")[0] not in on_rows[one].row_columns
-            and on_rows[one].row_columns == on_rows[other].row_columns
-        }
+        rivals = {a: [b for b in on_rows if b != a and cues[a] & cues.get(b, set())] for a in always}
+        stand_ins = _stand_ins(always, rivals, on_rows)
+        opposites = _opposites(always, rivals, {a: use for a, use in on_rows.items() if a not in stand_ins})
         if not all(isinstance(moment.cue, str) for moment in moments):
             return cls(stand_ins, opposites)
         answers: dict[str, set[str]] = defaultdict(set)
@@ -88,11 +79,8 @@ class Patterns:
         excused = set() if points_at_row or stage in self.row_stages else {NO_ROW}
         untrue = [reply for reply, met in self.stand_ins.items() if set(met).difference(state, excused)]
         chances |= dict.fromkeys(untrue, 0.0)
-        return (
-            _scaled(chances, 1)
-            if answers and sum(chances[a] for a in answers) > 0.5 * sum(chances.values())
-            else chances
-        )
+        is_answered = answers and sum(chances[a] for a in answers) > 0.5 * sum(chances.values())
+        return _scaled(chances, 1) if is_answered else chances
 
     def pass_on(self, chances: Chances, chance: float, use: Use, state: Collection[str]) -> Chances:
         """Give the `chance` of an action that cannot be carried out to the stories' replies for that."""
@@ -102,6 +90,30 @@ class Patterns:
             if action in chances and set(met) <= set(state) and _can_stand_in(met, use)
         }
         return chances | _scaled(fitting, sum(fitting.values()) + chance)
+
+
+def _stand_ins(always: States, rivals: Rivals, on_rows: Collection[str]) -> dict[str, list[str]]:
+    stand_ins = {}
+    for action, state in always.items():
+        # A reply that speaks of a row can stand in only for a value that the row lacks.
+        obstacles = sorted(n for n in state if n.startswith(LACKS if action in on_rows else OBSTACLES))
+        if obstacles and rivals[action]:
+            stand_ins[action] = obstacles
+    return stand_ins
+
+
+def _opposites(always: States, rivals: Rivals, on_rows: Mapping[str, Use]) -> dict[str, list[str]]:
+    opposites = {}
+    for one, other in permutations([action for action in always if action in on_rows], 2):
+        columns = on_rows[one].row_columns
+        if other in rivals[one] and columns == on_rows[other].row_columns:
+            for name in sorted(name for name in always[other] if name.startswith(TRUTH)):
+                if (
+                    _negated(name) in always[one]
+                    and name.removeprefix(TRUTH).partition("=")[0] not in columns
+                ):
+                    opposites[one] = [name, other]
+    return opposites
 
 
 def branching_types(moments: Sequence[Moment]) -> set[str]:

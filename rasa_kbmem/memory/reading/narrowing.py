@@ -48,9 +48,8 @@ class Evidence:
                 if word.columns:
                     self.ages[line.speaker].setdefault(word.name, counts[line.speaker])
                 if line.speaker == USER:
-                    self.latest = (
-                        dict.fromkeys(word.columns, word.name) | self.latest if word.columns else self.latest
-                    )
+                    for column in word.columns:
+                        self.latest.setdefault(column, word.name)
                     self._hinted.update(hints.get(word.name, ()))
                     if not word.columns and len(word.name) > 2 and language.zipf(word.name) < GRAMMATICAL:
                         self._stems.add(word.name[:5])

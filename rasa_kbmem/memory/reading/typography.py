@@ -29,9 +29,7 @@ class Typography:
                 if not word.columns and word.spelling:
                     # A capital that only starts a sentence says nothing about the word.
                     is_capital = starts and word.spelling.istitle()
-                    spellings[word.name][word.spelling.lower() if is_capital else word.spelling] += (
-                        1 if not starts else 0
-                    )
+                    spellings[word.name][word.spelling.lower() if is_capital else word.spelling] += not starts
                     capitals += (word.spelling[0].isupper() - word.spelling[0].islower()) * starts
             for first, second in pairwise(words):
                 before[second.name] += 0 if second.columns else -1 if second.follows_space else 1

@@ -20,12 +20,9 @@ def learn_aliases(dialogues: Sequence[Dialogue], kb: KnowledgeBase, lexicon: Lex
 
     @cache
     def parts_of(text: str) -> tuple[set[str], set[str]]:
-        tokens, _, matches = matcher.match(text, typos=False)
-        inside = {at for match in matches for at in range(match.first, match.stop)}
-        words = {
-            t for at, t in enumerate(tokens) if at not in inside and matcher.language.zipf(t) < GRAMMATICAL
-        }
-        return words, {key_of(reading.value) for match in matches for reading in match.readings}
+        matched = matcher.match(text, typos=False)
+        words = {word for word in matched.plain_words() if matcher.language.zipf(word) < GRAMMATICAL}
+        return words, {key_of(reading.value) for match in matched.matches for reading in match.readings}
 
     said: Counter[str] = Counter()
     asked: Counter[tuple[str, str]] = Counter()
