@@ -12,6 +12,8 @@ from rasa_kbmem.authoring.layout import (
     domain_text,
     slot_steps,
     stories_text,
+    story_text,
+    training_files,
     write_project,
 )
 from rasa_kbmem.errors import KBMemError
@@ -19,7 +21,7 @@ from rasa_kbmem.files import read_json
 from rasa_kbmem.knowledge.table import ID
 from rasa_kbmem.knowledge.text import column_name
 from rasa_kbmem.yaml_files import Inline, collector_paused
-from rasa_kbmem_converters.project import GENERATED, dialogues_option, training_files, unused_name
+from rasa_kbmem_converters.project import GENERATED, dialogues_option, unused_name
 
 _FORECAST = re.compile(r"(?P<weather>.*), low of (?P<low>.*), high of (?P<high>.*)")
 _SPEAKERS = {"driver": "user", "assistant": "bot"}
@@ -33,7 +35,7 @@ def convert_kvret(
     if kb:
         raise KBMemError("Each kvret dialogue holds its own rows. Leave out --kb.")
     with collector_paused():
-        files = training_files(story for path in train for _, story in read_kvret(path))
+        files = training_files(story_text(*story) for path in train for _, story in read_kvret(path))
         policy = {"name": "rasa_kbmem.HMNPolicy", **dialogues_option(files)}
         files["config.yml"] = config_text("converted", [{"name": "WhitespaceTokenizer"}], [policy])
         files["domain.yml"] = domain_text(GENERATED, [], [], [story_format.RESULTS, story_format.TEXT])

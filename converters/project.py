@@ -6,7 +6,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from rasa_kbmem import story_format
-from rasa_kbmem.authoring.layout import StoryStep, config_text, domain_text, stories_text, write_project
+from rasa_kbmem.authoring.layout import (
+    DIALOGUES,
+    config_text,
+    domain_text,
+    stories_text,
+    story_text,
+    training_files,
+    write_project,
+)
 from rasa_kbmem.dialogue import QUERY_RESPONSE, TEXT_RESPONSE
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.knowledge.sources.facts import read_fact_records
@@ -15,11 +23,7 @@ from rasa_kbmem_converters.corpus import Record, Transcript, records_in
 from rasa_kbmem_converters.stories import StoryWriter
 
 KB_FILE = "kb/rows.csv"
-DIALOGUES = "dialogues"
 GENERATED = {TEXT_RESPONSE: [f"{{{story_format.TEXT}}}"]}
-_STORIES_PER_FILE = 500
-
-Stories = Iterable[tuple[str, Sequence[StoryStep]]]
 
 
 def convert(
@@ -45,9 +49,9 @@ def convert(
         own_slots += [story_format.ALSO_RIGHT, story_format.CANDIDATES]
         knowledge = {"knowledge_base": KB_FILE} if records else {}
         featurizer = [{"name": "rasa_kbmem.KBEntityFeaturizer", **knowledge}] if records else []
-        files = training_files(writer.training_stories()) | (
-            {KB_FILE: _csv_text(columns, records)} if records else {}
-        )
+        files = training_files(story_text(*story) for story in writer.training_stories())
+        if records:
+            files[KB_FILE] = _csv_text(columns, records)
         policy = {"name": "rasa_kbmem.KBMemPolicy", **knowledge, **dialogues_option(files)}
         files["config.yml"] = config_text(
             "converted", [{"name": "WhitespaceTokenizer"}, *featurizer], [policy]
@@ -62,14 +66,6 @@ def convert(
                         writer.test_stories(transcripts)
                     )
     write_project(out, files)
-
-
-def training_files(stories: Stories) -> dict[str, str]:
-    """Rasa needs one story in data/. It reads that folder slowly, so the policy reads the rest itself."""
-    first, *rest = stories
-    parts = (rest[start : start + _STORIES_PER_FILE] for start in range(0, len(rest), _STORIES_PER_FILE))
-    files = {f"{DIALOGUES}/part_{number:02}.yml": stories_text(part) for number, part in enumerate(parts, 1)}
-    return {"data/stories.yml": stories_text([first]), **files}
 
 
 def dialogues_option(files: Iterable[str]) -> dict[str, str]:

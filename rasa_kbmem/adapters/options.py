@@ -3,15 +3,17 @@
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
-from typing import Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from rasa.engine.graph import ExecutionContext
 from rasa.shared.exceptions import InvalidConfigException
 
 from rasa_kbmem.errors import KBMemError, suggest
 from rasa_kbmem.knowledge.matcher import Lexicon
-from rasa_kbmem.learners.learner import Learner
 from rasa_kbmem.learners.settings import Settings
+
+if TYPE_CHECKING:  # it would bring TensorFlow
+    from rasa_kbmem.learners.learner import Learner
 
 Options = TypeVar("Options", bound="KnowledgeOptions")
 
@@ -48,7 +50,7 @@ class PolicyOptions(KnowledgeOptions):
             self.random_seed or 0,
         )
 
-    def refuse_idle(self, family: type[Learner]) -> None:
+    def refuse_idle(self, family: type["Learner"]) -> None:
         """Refuse an option that would do nothing beside the others, or that the network cannot have."""
         problems = {
             "tables": not self.knowledge_base and "needs `knowledge_base:`",

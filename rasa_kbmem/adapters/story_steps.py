@@ -39,7 +39,14 @@ def _user_step(event: UserUttered, entities: Entities) -> dict[str, Any]:
         return step | ({"entities": labelled} if labelled else {})
     text = event.text
     for entity in sorted(entities, key=lambda entity: -entity["start"]):
-        labels = json.dumps({key: entity[key] for key in _LABELS if key in entity}, ensure_ascii=False)
         start, end = entity["start"], entity["end"]
-        text = f"{text[:start]}[{text[start:end]}]{labels}{text[end:]}"
+        text = f"{text[:start]}[{text[start:end]}]{_annotation(entity, text[start:end])}{text[end:]}"
     return step | {"user": text}
+
+
+def _annotation(entity: dict[str, Any], typed: str) -> str:
+    labels = {key: entity[key] for key in _LABELS if key in entity}
+    # Rasa checks each annotation of the long form against a schema, which is slow.
+    if labels == {"entity": entity["entity"], "value": typed} and entity["entity"].isidentifier():
+        return f"({entity['entity']})"
+    return json.dumps(labels, ensure_ascii=False)

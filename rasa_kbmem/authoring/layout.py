@@ -1,6 +1,7 @@
 """The files of a Rasa project that uses the plugin."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,10 @@ from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.yaml_files import Inline, yaml_text
 
 StoryStep = dict[str, Any]
+
+STORIES, DIALOGUES = "data/stories.yml", "dialogues"
+# A file takes many times its size in memory while it is parsed.
+_STORIES_PER_FILE = 500
 
 
 def bot_steps(action: str, slots: Mapping[str, Any], key: str = "action") -> list[StoryStep]:
@@ -21,9 +26,24 @@ def slot_steps(slots: Mapping[str, Any]) -> list[StoryStep]:
     return [{"slot_was_set": [{name: value} for name, value in inline.items()]}] if slots else []
 
 
+def story_text(name: str, steps: Sequence[StoryStep]) -> str:
+    return yaml_text([{"story": name, "steps": list(steps)}])
+
+
 def stories_text(stories: Iterable[tuple[str, Sequence[StoryStep]]]) -> str:
-    parts = (yaml_text([{"story": name, "steps": list(steps)}]) for name, steps in stories)
-    return 'version: "3.1"\nstories:\n' + "\n".join(parts)
+    return stories_file(starmap(story_text, stories))
+
+
+def stories_file(texts: Iterable[str]) -> str:
+    return 'version: "3.1"\nstories:\n' + "\n".join(texts)
+
+
+def training_files(texts: Iterable[str]) -> dict[str, str]:
+    """Rasa needs one story in data/. It reads that folder slowly, so the policy reads the rest itself."""
+    first, *rest = texts
+    parts = (rest[start : start + _STORIES_PER_FILE] for start in range(0, len(rest), _STORIES_PER_FILE))
+    files = {f"{DIALOGUES}/part_{number:02}.yml": stories_file(part) for number, part in enumerate(parts, 1)}
+    return {STORIES: stories_file([first]), **files}
 
 
 def domain_text(

@@ -11,7 +11,14 @@ from rasa_kbmem.adapters.options import KnowledgeOptions, language_in
 from rasa_kbmem.adapters.project_files import FEATURIZER, POLICIES, Domain, components, read_domain
 from rasa_kbmem.adapters.stories import Story, read_blocks, stories_in
 from rasa_kbmem.adapters.story_steps import steps_of
-from rasa_kbmem.authoring.layout import StoryStep, stories_text
+from rasa_kbmem.authoring.layout import (
+    DIALOGUES,
+    STORIES,
+    StoryStep,
+    stories_file,
+    story_text,
+    training_files,
+)
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.knowledge.live import open_source
 from rasa_kbmem.knowledge.matcher import Lexicon, Matcher
@@ -24,7 +31,7 @@ _ONE_INTENT = 'version: "3.1"\nnlu:\n- intent: restart\n  examples: |\n    - sta
 
 
 class _Annotated(NamedTuple):
-    name: str
+    text: str
     steps: list[StoryStep]
     entities: int
 
@@ -65,16 +72,13 @@ class LevelField:
             component["random_seed"] = seed
         if self._knowledge and config.get("pipeline") and not components(config, FEATURIZER):
             config["pipeline"].insert(1, {"name": f"rasa_kbmem.{FEATURIZER}", **self._knowledge})
-        stories = [(story.name, story.steps) for story in sample]
-        files = {"data/stories.yml": stories_text(stories)}
+        texts = [story.text for story in sample]
+        files = {STORIES: stories_file(texts)}
         # A policy may read stories from its own folder only if no other policy needs them.
         for policy in (policy for policy in components(config, *POLICIES) if policy.pop("dialogues", None)):
             if size > 1 and len(components(config, *POLICIES, "RulePolicy")) == len(config["policies"]):
-                policy["dialogues"] = str(folder / "dialogues")
-                files = {
-                    "data/stories.yml": stories_text(stories[:1]),
-                    "dialogues/stories.yml": stories_text(stories[1:]),
-                }
+                policy["dialogues"] = str(folder / DIALOGUES)
+                files = training_files(texts)
         files |= {
             f"data/other_{n}.yml": yaml_text(each)
             for n, each in enumerate(self._others)
@@ -118,7 +122,7 @@ class LevelField:
             return marked
 
         steps = steps_of(story, entities_in)
-        return _Annotated(f"{number} {story.name}", steps, count)
+        return _Annotated(story_text(f"{number} {story.name}", steps), steps, count)
 
 
 def _queries(steps: Sequence[StoryStep]) -> Iterator[Mapping[str, Any]]:

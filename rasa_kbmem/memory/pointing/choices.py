@@ -41,6 +41,7 @@ def choices_for(conversation: Conversation, action: str, use: Use) -> list[Choic
 
 
 def _row_choice(conversation: Conversation, use: Use) -> Choice:
+    priors = {MEANT: 9.0 if conversation.points_at_row else 2.0, NEXT: 1.0}
     options = [
         Option(
             selection,
@@ -49,7 +50,7 @@ def _row_choice(conversation: Conversation, use: Use) -> Choice:
                 f"family:{selection.family}",
                 f"end:{selection.name.partition(':')[2]}",
             ],
-            prior={MEANT: 9.0 if conversation.points_at_row else 2.0, NEXT: 1.0}.get(selection.family, 0.0),
+            priors.get(selection.family, 0.0),
         )
         for selection in selections(conversation, use.row_columns)
         if use.offers_rows or selection.family != NEXT
