@@ -7,7 +7,7 @@ BIN := $(CURDIR)/.venv/bin
 .PHONY: chat test lint setup
 
 chat: setup
-	cd example_bot && "$(BIN)/rasa" train --quiet && "$(BIN)/rasa" shell --quiet -i 127.0.0.1
+	cd example_bot && "$(BIN)/rasa" train --quiet --augmentation 0 && "$(BIN)/rasa" shell --quiet -i 127.0.0.1
 
 test: setup
 	"$(BIN)/pytest"

@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+from itertools import product
+from statistics import median
 
 from benchmarks import harness
 from benchmarks.harness import POLICY, ROOT, WORK, command, convert, files
@@ -13,16 +15,17 @@ from rasa_kbmem.yaml_files import read_yaml, yaml_text
 TED = {"name": "TEDPolicy", "max_history": 5, "constrain_similarities": True, "entity_recognition": False}
 FLOOR = {"name": "benchmarks.floor.FloorPolicy"}
 HEADER = ["rasa train, s", "Policy's training, s", "Peak memory, MB", "Model, MB"]
+SERVING = {
+    "load": "Load to first reply, s",
+    "p50": "p50, ms",
+    "p99": "p99, ms",
+    "p50 at 500": "p50 at 500 turns, ms",
+}
+_MOST_RUNS, _ENOUGH_SECONDS = 5, 60
 
 
-def probe(project, *arguments, **environment):
-    cost = command(
-        project,
-        "benchmarks.probe",
-        *arguments,
-        PYTHONPATH=os.pathsep.join([str(ROOT), os.environ.get("PYTHONPATH", "")]),
-        **environment,
-    )
+def probe(project, *arguments):
+    cost = command(project, "benchmarks.probe", *arguments)
     return json.loads((project / "probe.json").read_text()) | cost._asdict()
 
 
@@ -30,12 +33,21 @@ def percentage(report, figure):
     return f"{100 * json.loads(report.read_text())[figure]:.2f}"
 
 
+def actions_right(project):
+    command(project, "rasa_kbmem", "evaluate")
+    return percentage(project / "results" / "report.json", "action_accuracy")
+
+
 def training(project, *arguments):
-    for made in ("models", ".rasa"):
-        shutil.rmtree(project / made, ignore_errors=True)
-    found = probe(project, "train", *arguments)
+    """With no cache. A short training is noisy, so it is the median of several."""
+    runs = []
+    while len(runs) < _MOST_RUNS and sum(run["seconds"] for run in runs) < _ENOUGH_SECONDS:
+        for made in ("models", ".rasa"):
+            shutil.rmtree(project / made, ignore_errors=True)
+        runs.append(probe(project, "train", *arguments))
+    seconds, fit, memory = (median(run[name] for run in runs) for name in ("seconds", "fit", "memory_mb"))
     size = next((project / "models").glob("*.tar.gz")).stat().st_size / 1e6
-    return [f"{found['seconds']:.1f}", f"{found['fit']:.1f}", f"{found['memory_mb']:.0f}", f"{size:.2f}"]
+    return [f"{seconds:.1f}", f"{fit:.1f}", f"{memory:.0f}", f"{size:.2f}"]
 
 
 def copy_with(source, name, policies):
@@ -51,77 +63,51 @@ def copy_with(source, name, policies):
     return project
 
 
+def in_data(source, name, policy, *featurizers):
+    """A copy of a converted project with all its stories in data/, and with entities and request slots."""
+    os.chdir(source)
+    own, project = read_yaml(source / "config.yml"), copy_with(source, name, [])
+    field = LevelField([own], None, source / "data")
+    config = own | {"pipeline": [*own["pipeline"], *featurizers], "policies": [policy]}
+    contents, _ = field.project(config, field.size, 1, project)
+    for path in contents:
+        (project / path).unlink(missing_ok=True)
+    write_project(project, contents)
+    return project
+
+
+def with_ted(source, name, epochs):
+    return in_data(source, name, TED | {"epochs": epochs}, {"name": "CountVectorsFeaturizer"})
+
+
 def babi():
-    """Task 5's 1,000 dialogues. TED gets entities, request slots, and the fewest epochs that suffice."""
+    """Task 5's 1,000 dialogues. TED gets the fewest epochs with which it has every action right."""
     dev = harness.first_dialogues(files("babi/*task5*dev.txt")[0], 200)
     source = convert("babi5-speed", "babi", files("babi/*task5*trn.txt"), [dev], files("babi/*kb-all.txt"))
-    os.chdir(source)
-    own = read_yaml(source / "config.yml")
-    field = LevelField([own], None, source / "data")
-
-    def in_data(name, policy, *featurizers):
-        project = copy_with(source, name, [])
-        config = own | {"pipeline": [*own["pipeline"], *featurizers], "policies": [policy]}
-        contents, _ = field.project(config, field.size, 1, project)
-        for path in contents:
-            (project / path).unlink(missing_ok=True)
-        write_project(project, contents)
-        return project
+    (own,) = read_yaml(source / "config.yml")["policies"]
 
     def row(label, project):
-        cells = training(project, "--augmentation", "0")
-        served = probe(project, "serve", "tests")
-        right = ""
-        if "nothing" not in label:
-            command(project, "rasa_kbmem", "evaluate")
-            right = percentage(project / "results" / "report.json", "action_accuracy")
-        return [
-            label,
-            *cells,
-            *(f"{served[name]:.2f}" for name in ("load", "p50", "p99", "p50 at 500")),
-            right,
-        ]
+        trained, served = training(project, "--augmentation", "0"), probe(project, "serve", "tests")
+        return [label, *trained, *(f"{served[name]:.2f}" for name in SERVING), actions_right(project)]
 
-    yield [
-        "",
-        *HEADER,
-        "Load to first reply, s",
-        "p50, ms",
-        "p99, ms",
-        "p50 at 500 turns, ms",
-        "Actions right, %",
-    ]
-    yield row("KBMemPolicy, dialogues/", copy_with(source, "speed-own", own["policies"]))
+    yield ["", *HEADER, *SERVING.values(), "Actions right, %"]
+    yield row("KBMemPolicy, dialogues/", copy_with(source, "speed-own", [own]))
     yield row("A policy that does nothing, one story", copy_with(source, "speed-floor", [FLOOR]))
-    yield row(
-        "KBMemPolicy, data/",
-        in_data("speed-data", {"name": POLICY, "knowledge_base": own["policies"][0]["knowledge_base"]}),
-    )
-    for epochs in range(1, 9):
-        yield (
-            cells := row(
-                f"TEDPolicy, epochs: {epochs}",
-                in_data("speed-ted", TED | {"epochs": epochs}, {"name": "CountVectorsFeaturizer"}),
-            )
-        )
+    without_folder = {name: value for name, value in own.items() if name != "dialogues"}
+    yield row("KBMemPolicy, data/", in_data(source, "speed-data", without_folder))
+    for epochs in range(3, 9):
+        yield (cells := row(f"TEDPolicy, epochs: {epochs}", with_ted(source, "speed-ted", epochs)))
         if float(cells[-1]) == 100:
             break
 
 
 def example_bot():
-    own = read_yaml(ROOT / "example_bot" / "config.yml")["policies"]
-    yield ["", *HEADER]
-    for label, policy in (
-        ("KBMemPolicy", own[-1]),
-        ("Nothing", FLOOR),
-        ("TEDPolicy, epochs: 100", TED | {"epochs": 100}),
-    ):
-        yield [
-            label,
-            *training(
-                copy_with(ROOT / "example_bot", "speed-example", [*own[:-1], policy]), "--augmentation", "0"
-            ),
-        ]
+    *others, own = read_yaml(ROOT / "example_bot" / "config.yml")["policies"]
+    policies = {"KBMemPolicy": own, "Nothing": FLOOR, "TEDPolicy, epochs: 100": TED | {"epochs": 100}}
+    yield ["", "Arguments", *HEADER, "Actions right, %"]
+    for arguments, label in product(([], ["--augmentation", "0"]), policies):
+        project = copy_with(ROOT / "example_bot", "speed-example", [*others, policies[label]])
+        yield [label, " ".join(arguments), *training(project, *arguments), actions_right(project)]
 
 
 def _financial_demo(name, seed):
@@ -177,5 +163,4 @@ def financial_demo_speed():
 PARTS = [babi, example_bot, financial_demo_speed]
 
 if __name__ == "__main__":
-    WORK.mkdir(parents=True, exist_ok=True)
     harness.run_parts(__doc__, [*PARTS, financial_demo, financial_demo_held_out])

@@ -16,6 +16,9 @@ ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("KBMEM_DATA", ROOT.parent / "shared" / "data"))
 WORK = Path(os.environ.get("KBMEM_WORK", ROOT / "results")).absolute()
 POLICY, GENERATOR = "rasa_kbmem.KBMemPolicy", "rasa_kbmem.HMNPolicy"
+# The commands run in other folders, and import the probes and the floor from here.
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
+os.environ.update(RASA_TELEMETRY_ENABLED="false", TF_CPP_MIN_LOG_LEVEL="2")
 
 
 def run_parts(description, parts):
@@ -24,16 +27,17 @@ def run_parts(description, parts):
     names = {part.__name__: part for part in parts}
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(names)}")
     chosen = parser.parse_args().parts or names
-    for name in set(chosen) - set(names):
-        parser.error(f"there is no part '{name}'")
+    if unknown := set(chosen) - set(names):
+        parser.error(f"there is no part {', '.join(unknown)}")
+    WORK.mkdir(parents=True, exist_ok=True)
     for name in chosen:
         rows = list(tqdm(names[name](), name, unit="row", disable=None))
         print(f"\n{name}\n\n{tabulate(rows, 'firstrow', 'github', disable_numparse=True)}", flush=True)
 
 
-def command(folder, *arguments, **environment):
+def command(folder, *arguments):
     folder.mkdir(parents=True, exist_ok=True)
-    return run_module(arguments, folder / "output.log", folder, {"TF_CPP_MIN_LOG_LEVEL": "2", **environment})
+    return run_module(arguments, folder / "output.log", folder)
 
 
 def files(pattern):

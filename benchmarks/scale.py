@@ -8,7 +8,7 @@ from statistics import median
 from time import perf_counter
 
 from benchmarks import harness
-from benchmarks.harness import ROOT, WORK, command
+from benchmarks.harness import WORK, command
 from rasa_kbmem.cli import quiet_rasa
 from tests.bots import Bot
 from tests.shop import KB, shop
@@ -104,7 +104,7 @@ def _project():
 
 
 def _measured(project, what):
-    command(project, "benchmarks.scale", "--measure", what, PYTHONPATH=str(ROOT))
+    command(project, "benchmarks.scale", "--measure", what)
     return json.loads((project / "measured.json").read_text())
 
 

@@ -1,8 +1,15 @@
-"""The manual's configs, commands and transcripts are run as they stand."""
+"""The manual's configs, commands and transcripts are run as they stand.
 
+Those that need a server or TED are run in tests/serving and tests/evaluation.
+"""
+
+import json
+import random
 import re
-import shlex
+import subprocess
+import sys
 from dataclasses import fields
+from glob import glob
 
 import pytest
 
@@ -10,28 +17,13 @@ from rasa_kbmem import cli
 from rasa_kbmem.adapters.options import PolicyOptions
 from rasa_kbmem.learners.families import GENERATING, SELECTING
 from rasa_kbmem.yaml_files import read_yaml
-from tests.bots import ANY_SLOT, ROOT, Bot, inside, train, write
+from tests.bots import ANY_SLOT, ROOT, Bot, inside, small_bot, story, train, write
+from tests.converters import flights
+from tests.converters.test_dstc6 import items
+from tests.converters.test_kvret import dialogue
+from tests.manual import blocks, commands_in, files_in
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language=r"\w+"):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)
-
-
-def files_in(page):
-    """A block that starts with a file's name, as a comment, is that file."""
-    found = (re.fullmatch(r"# (\S+\.\w+)\n(.*)", block, re.S) for block in blocks(page))
-    return dict(each.groups() for each in found if each)
-
-
-def commands_in(page):
-    return [
-        shlex.split(line)[1:]
-        for block in blocks(page, "sh")
-        for line in block.splitlines()
-        if line.startswith("rasa-kbmem")
-    ]
 
 
 def assert_transcript_is_real(page, bot):
@@ -62,10 +54,45 @@ def test_the_whole_bot_with_each_pages_config(tmp_path, page):
     assert_transcript_is_real("docs/stories.md", Bot(train(tmp_path)))
 
 
+def test_moving_from_ted(tmp_path):
+    project = small_bot(tmp_path, [story("/greet", "utter_greet", "/thank", "utter_welcome")])
+    config = read_yaml(project / "config.yml")
+    config |= read_yaml(write(project, files_in("docs/from-ted.md")) / "config.yml")
+    bot = Bot(train(write(project, {"config.yml": config})))
+    assert bot.chat("/greet", "/thank") == ["utter_greet", "utter_welcome"]
+
+
+def test_evaluate_and_explain(example):
+    evaluate, _, explain = commands_in("docs/evaluating.md")
+    with inside(example.project):
+        assert cli.main(evaluate) == 0
+    report = json.loads((example.project / "results" / "report.json").read_text())
+    assert (report["responses"], report["mistakes"], report["dialogue_accuracy"]) == (26, [], 1.0)
+    command = [sys.executable, "-m", "rasa_kbmem", *explain]
+    shown = subprocess.run(
+        command, input="Thai\n", cwd=example.project, capture_output=True, text=True
+    ).stdout
+    assert "Attention over entities" in shown and ">> How about Baan Mali?" in shown
+
+
+@pytest.mark.parametrize("arguments", commands_in("docs/datasets.md"), ids=lambda arguments: arguments[1])
+def test_converting(tmp_path, arguments):
+    answered = [item | {"answer": item["candidates"][-1]} for item in items(9, 1, False)]
+    spoken = [dialogue(random.Random(seed), ["Alder", "Cedar"]) for seed in range(9)]
+    contents = {
+        flights.kb_text(): ["kb.txt", "kb1.txt", "kb2.txt"],
+        flights.corpus(9, 1): ["trn.txt", "dev.txt", "tst.txt", "tst-OOV.txt"],
+        json.dumps(answered): ["tst1/task.json", "tst2/task.json"],
+        json.dumps(spoken): ["train.json", "dev.json", "test.json"],
+    }
+    with inside(write(tmp_path, {name: text for text, names in contents.items() for name in names})):
+        assert cli.main([path for each in arguments for path in glob(each) or [each]]) == 0
+    assert cli.main(["check", str(tmp_path / "bot")]) == 0
+    assert list((tmp_path / "bot" / "tests").iterdir())
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_command_parses_and_every_link_leads_somewhere(page):
-    for arguments in commands_in(page):
-        assert cli._parser().parse_args(arguments).run
+def test_every_link_leads_somewhere(page):
     links = re.findall(r"\]\(([^)#]+)", page.read_text())
     assert [link for link in links if not (page.parent / link).exists()] == []
 

@@ -1,11 +1,9 @@
-import json
 import subprocess
 import sys
 
 import pytest
 import requests
 
-from rasa_kbmem.cli import main
 from tests.servers import rasa_server
 
 LIST = "list the Italian places"  # Osteria del Faro, Trattoria Nonna Pia, Tre Limoni
@@ -52,25 +50,6 @@ def test_the_bot_replies(example, messages, expected):
 def test_the_same_question_gives_the_same_order(example):
     first, second = example.chat(LIST, LIST)
     assert first == second == example.last(LIST)
-
-
-def test_every_test_story_is_right_in_its_values(example, tmp_path):
-    assert (
-        main(
-            [
-                "evaluate",
-                "--model",
-                str(example.model),
-                "--stories",
-                str(example.project / "tests"),
-                "--out",
-                str(tmp_path),
-            ]
-        )
-        == 0
-    )
-    report = json.loads((tmp_path / "report.json").read_text())
-    assert (report["responses"], report["mistakes"], report["dialogue_accuracy"]) == (26, [], 1.0)
 
 
 @pytest.mark.parametrize("command", ["data validate", "test core --fail-on-prediction-errors"])

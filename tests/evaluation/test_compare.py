@@ -5,9 +5,11 @@ import pytest
 from rasa_kbmem.cli import main
 from rasa_kbmem.yaml_files import read_yaml
 from tests.bots import configure, inside, stories_file, write
+from tests.manual import commands_in, files_in
 from tests.shop import STORIES, shop
 
-ARGUMENTS = ["compare", "config.yml", "ted.yml", "--stories", "tests", "--out", "out", "--seeds", "1"]
+# The manual's command, cut down to one run of each config.
+ARGUMENTS = [*commands_in("docs/evaluating.md")[1], "--out", "out", "--seeds", "1", "--sizes", "6"]
 
 
 @pytest.fixture(scope="module")
@@ -19,14 +21,9 @@ def project(tmp_path_factory):
     project = configure(
         shop(tmp_path_factory.mktemp("compare"), stories=STORIES[:1], files=files), dialogues="more"
     )
-    ted = {
-        "name": "TEDPolicy",
-        "epochs": 1,
-        "entity_recognition": False,
-        "number_of_transformer_layers": {"dialogue": 0},
-    }
-    pipeline = [{"name": "WhitespaceTokenizer"}, {"name": "CountVectorsFeaturizer"}]
-    write(project, {"ted.yml": read_yaml(project / "config.yml") | {"pipeline": pipeline, "policies": [ted]}})
+    ted = read_yaml(write(project, files_in("docs/evaluating.md")) / "ted.yml")
+    ted["policies"][0] |= {"epochs": 1, "number_of_transformer_layers": {"dialogue": 0}}
+    write(project, {"ted.yml": ted})
     with inside(project):
         assert main(ARGUMENTS) == 0
     return project

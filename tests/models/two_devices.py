@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 
-from rasa_kbmem.memory.batch import collate
+from rasa_kbmem.memory.pointing.collating import collate
 from tests.models.training_setup import prepared
 
 tf.config.set_logical_device_configuration(

@@ -4,28 +4,22 @@ import pytest
 from rasa.utils.endpoints import EndpointConfig
 
 from tests.bots import Bot, configure, story, train, write
+from tests.manual import blocks
 from tests.servers import action_server
 from tests.shop import KB, RESPONSES, STORIES, search, shop
 
-ACTIONS = """\
-    from rasa_sdk import Action
-    from rasa_sdk.knowledge_base.storage import InMemoryKnowledgeBase
-
-    from rasa_kbmem.actions import ActionKBQuery
+ORDER = """
+from rasa_sdk import Action
 
 
-    class Lamps(ActionKBQuery):
-        def __init__(self):
-            super().__init__(InMemoryKnowledgeBase("lamps.json"))
+class Order(Action):
+    def name(self):
+        return "action_order"
 
-
-    class Order(Action):
-        def name(self):
-            return "action_order"
-
-        def run(self, dispatcher, tracker, domain):
-            dispatcher.utter_message("Ordered {kbmem_row}, {kb_code}.".format(**tracker.slots))
-    """
+    def run(self, dispatcher, tracker, domain):
+        dispatcher.utter_message("Ordered {kbmem_row}, {kb_code}.".format(**tracker.slots))
+"""
+ACTIONS = blocks("docs/knowledge-bases.md", "python")[0] + ORDER
 HEADER, *ROWS = (line.split(",") for line in KB.split())
 LAMPS = [{c: int(v) if v.isdigit() else v for c, v in zip(HEADER, row, strict=True) if v} for row in ROWS]
 

@@ -3,8 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import requests
 
-from tests.bots import Bot, configure, train, write
-from tests.servers import HOST, rasa_server, redis_server
+from tests.bots import Bot, configure, edit, train, write
+from tests.manual import files_in
+from tests.servers import rasa_server, redis_server
 from tests.shop import create_lamps, shop
 
 CONVERSATIONS = 200
@@ -25,10 +26,8 @@ def test_two_replicas_agree_with_one_conversation_at_a_time(postgres, tmp_path):
     assert [replies[-1] for replies in expected] == [f"The code is K{n}x2." for n in range(CONVERSATIONS)]
 
     with redis_server(tmp_path) as redis:
-        store = {"type": "redis", "url": HOST, "port": redis.wait().port}
-        write(
-            tmp_path, {"endpoints.yml": {"tracker_store": store | {"db": 0}, "lock_store": store | {"db": 1}}}
-        )
+        write(tmp_path, files_in("docs/deployment.md"))
+        edit(tmp_path / "endpoints.yml", "6379", str(redis.wait().port))
         with rasa_server(model, tmp_path) as first, rasa_server(model, tmp_path) as second:
 
             def everyone_says(turn, replicas):
