@@ -142,5 +142,4 @@ def _finetuned_on_last(project, count, epochs):
 
 
 if __name__ == "__main__":
-    WORK.mkdir(parents=True, exist_ok=True)
     harness.run_parts(__doc__, [babi, live, few, disturbed, dstc6])
