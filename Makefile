@@ -6,8 +6,11 @@ BIN := $(CURDIR)/.venv/bin
 
 .PHONY: chat test lint setup
 
+# Rasa's dependencies fill the screen with deprecation warnings, so the log is shown only after a failure.
 chat: setup
-	cd example_bot && "$(BIN)/rasa" train --quiet --augmentation 0 && "$(BIN)/rasa" shell --quiet -i 127.0.0.1
+	@echo "Training the example bot. Its log is example_bot/chat.log."
+	@cd example_bot && { "$(BIN)/rasa" train --augmentation 0 && "$(BIN)/rasa" shell -i 127.0.0.1; } 2>chat.log \
+		|| { cat chat.log; exit 1; }
 
 test: setup
 	"$(BIN)/pytest"
