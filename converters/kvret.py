@@ -9,6 +9,7 @@ from rasa_kbmem import story_format
 from rasa_kbmem.authoring.layout import (
     StoryStep,
     config_text,
+    dialogues_option,
     domain_text,
     slot_steps,
     stories_text,
@@ -21,7 +22,7 @@ from rasa_kbmem.files import read_json
 from rasa_kbmem.knowledge.table import ID
 from rasa_kbmem.knowledge.text import column_name
 from rasa_kbmem.yaml_files import Inline, collector_paused
-from rasa_kbmem_converters.project import GENERATED, dialogues_option, unused_name
+from rasa_kbmem_converters.project import GENERATED, unused_name
 
 _FORECAST = re.compile(r"(?P<weather>.*), low of (?P<low>.*), high of (?P<high>.*)")
 _SPEAKERS = {"driver": "user", "assistant": "bot"}

@@ -2,13 +2,13 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from rasa_kbmem import story_format
 from rasa_kbmem.authoring.layout import (
-    DIALOGUES,
     config_text,
+    dialogues_option,
     domain_text,
     stories_text,
     story_text,
@@ -66,10 +66,6 @@ def convert(
                         writer.test_stories(transcripts)
                     )
     write_project(out, files)
-
-
-def dialogues_option(files: Iterable[str]) -> dict[str, str]:
-    return {"dialogues": DIALOGUES} if any(name.startswith(DIALOGUES) for name in files) else {}
 
 
 def unused_name(files: Mapping[str, str], stem: str) -> str:

@@ -29,9 +29,6 @@ from rasa_kbmem_converters.corpus import (
 )
 from rasa_kbmem_converters.templates import Scene, Templates, Value, ValueFinder
 
-# A story that ends at a checkpoint which leads nowhere says nothing of what comes next.
-_CUT_OFF = {"checkpoint": "cut off"}
-
 
 class StoryWriter:
     """Learns its responses from the training transcripts alone."""
@@ -84,7 +81,7 @@ class StoryWriter:
                 steps.append({"user": line.text})
                 action = ""
         last = transcript.lines[-1]
-        return [*steps, _CUT_OFF] if isinstance(last, Answer) and last.candidates else steps
+        return [*steps, story_format.CUT_OFF] if isinstance(last, Answer) and last.candidates else steps
 
     def _turn(self, part: "_Part", scene: Scene, text: str) -> tuple[str, dict[str, Any], str]:
         """The action, its slots, and the key of its step. A reply that training lacks stays as text."""

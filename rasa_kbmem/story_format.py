@@ -21,6 +21,8 @@ TEXT = "kbmem_text"
 ALSO_RIGHT = "kbmem_also_right"
 CANDIDATES = "kbmem_candidates"
 OWN_SLOTS = (QUERY, TABLE, RESULTS, STATUS, ROW, LIST, TEXT, ALSO_RIGHT, CANDIDATES)
+# A story that ends at a checkpoint which leads nowhere says nothing of what comes next.
+CUT_OFF = {"checkpoint": "cut off"}
 
 _PLACEHOLDER = re.compile(r"(?<!\{)\{(kb_[^{}\n]*|kbmem_list|kbmem_text)\}")
 

@@ -7,6 +7,7 @@ from typing import Any
 from rasa.shared.core.events import ActionExecuted, ActiveLoop, SlotSet, UserUttered
 
 from rasa_kbmem.adapters.stories import Story
+from rasa_kbmem.story_format import CUT_OFF
 
 Entities = list[dict[str, Any]]
 _LABELS = ("entity", "value", "role", "group")
@@ -24,7 +25,7 @@ def steps_of(story: Story, entities_in: Callable[[str, Entities], Entities]) -> 
             steps.append({"slot_was_set": [{event.key: event.value}]})
         elif isinstance(event, ActiveLoop):
             steps.append({"active_loop": event.name})
-    return [*steps, {"checkpoint": "cut off"}] if story.open_ended else steps
+    return [*steps, CUT_OFF] if story.open_ended else steps
 
 
 def _user_step(event: UserUttered, entities: Entities) -> dict[str, Any]:

@@ -46,6 +46,10 @@ def training_files(texts: Iterable[str]) -> dict[str, str]:
     return {STORIES: stories_file([first]), **files}
 
 
+def dialogues_option(files: Iterable[str]) -> dict[str, str]:
+    return {"dialogues": DIALOGUES} if any(name.startswith(DIALOGUES) for name in files) else {}
+
+
 def domain_text(
     responses: Mapping[str, Sequence[str]],
     columns: Iterable[str],

@@ -4,7 +4,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from rasa_kbmem import story_format
-from rasa_kbmem.authoring.layout import config_text, domain_text, stories_text, write_project
+from rasa_kbmem.authoring.layout import (
+    DIALOGUES,
+    config_text,
+    dialogues_option,
+    domain_text,
+    stories_text,
+    write_project,
+)
 from rasa_kbmem.authoring.starter_stories import TableStories
 from rasa_kbmem.dialogue import QUERY_RESPONSE
 from rasa_kbmem.errors import KBMemError
@@ -16,7 +23,7 @@ _MOST_TABLES = 10
 _EXAMPLES = {
     "greet": ["hi", "hello", "hey", "good morning", "good evening", "hello there"],
     "thank": ["thanks", "thank you", "many thanks", "cheers", "thanks a lot"],
-    "goodbye": ["bye", "goodbye", "see you", "that's all", "bye bye"],
+    "goodbye": ["bye", "goodbye", "see you later", "that's all", "bye bye"],
     "accept": ["yes", "yes please", "ok", "sounds good", "perfect", "I'll take it", "great", "sure"],
     "reject": ["no", "no thanks", "something else", "another one", "next", "not that one", "anything else?"],
     "choose": ["the first one", "the second one", "the third", "the last one", "the fifth one", "the last"],
@@ -49,6 +56,8 @@ def make_project(kb: Path, out: Path) -> None:
     for writer in writers:
         stories = ((f"{writer.table.name}: {name}", steps) for name, steps in writer.stories())
         files[f"data/stories_{writer.table.name}.yml"] = stories_text(stories)
+        if rewordings := list(writer.rewordings()):
+            files[f"{DIALOGUES}/wordings_{writer.table.name}.yml"] = stories_text(rewordings)
         responses |= writer.responses
         for intent, texts in writer.examples.items():
             examples.setdefault(intent, []).extend(texts)
@@ -66,10 +75,13 @@ def make_project(kb: Path, out: Path) -> None:
         {"name": "rasa_kbmem.KBEntityFeaturizer", **knowledge},
         {"name": "CountVectorsFeaturizer"},
         {"name": "CountVectorsFeaturizer", "analyzer": "char_wb", "min_ngram": 3, "max_ngram": 4},
-        {"name": "LogisticRegressionClassifier"},
+        {"name": "LogisticRegressionClassifier", "max_iter": 500},
         {"name": "FallbackClassifier", "threshold": 0.3, "ambiguity_threshold": 0.0},
     ]
-    policies = [{"name": "RulePolicy"}, {"name": "rasa_kbmem.KBMemPolicy", **knowledge}]
+    policies = [
+        {"name": "RulePolicy"},
+        {"name": "rasa_kbmem.KBMemPolicy", **knowledge, **dialogues_option(files)},
+    ]
     files["config.yml"] = config_text(f"{tables[0].name}_bot", pipeline, policies)
     write_project(out, files)
 

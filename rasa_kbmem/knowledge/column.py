@@ -78,6 +78,9 @@ class NumberColumn:
         # Rows from lowest to highest and back. Ties keep the table's order, and missing values go last.
         self.orders = [np.argsort(sign * numbers, kind="stable").astype(np.int32) for sign in (1, -1)]
 
+    def spans(self, number: float) -> bool:
+        return bool(self.lowest <= number <= self.highest)
+
     def value(self, position: int) -> str:
         number = self.numbers.item(position)
         return self._cells[position] if number == number else ""

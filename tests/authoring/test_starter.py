@@ -1,3 +1,5 @@
+import pytest
+
 from rasa_kbmem.cli import main
 from tests.bots import DATA, Bot, needs_data, train, write
 
@@ -26,6 +28,42 @@ def test_init_makes_a_working_bot_from_a_spreadsheet(tmp_path):
         "The price of A Cold Key is 9.99.",
         "How about Nine Bells?",
     ]
+
+
+TENTS = """\
+    Tent,Shape,Sleeps,Price,Porch
+    Curlew,dome,2,120,no
+    Dunlin,dome,3,260,yes
+    Egret,tunnel,4,410,yes
+    Fulmar,tunnel,2,180,no
+    Gannet,dome,5,340,no
+    """
+
+
+@pytest.fixture(scope="module")
+def tents(tmp_path_factory):
+    folder = write(tmp_path_factory.mktemp("tents"), {"tents.csv": TENTS})
+    return started(folder, folder / "tents.csv")
+
+
+@pytest.mark.parametrize(
+    ("messages", "query"),
+    [
+        (["a dome with a porch"], {"shape": "dome", "porch": "true"}),
+        (["I need a tunnel without a porch"], {"shape": "tunnel", "porch": "false"}),
+        (["any tunnel will do"], {"shape": "tunnel"}),
+        (["a dome for less than 300"], {"shape": "dome", "price": {"lt": 300}}),
+        (["find me price at most 200", "how about a tunnel"], {"shape": "tunnel", "price": {"lte": 200}}),
+        (["find me one with a porch", "how about a tunnel"], {"shape": "tunnel", "porch": "true"}),
+    ],
+)
+def test_a_started_bot_asks_for_all_that_the_user_wants_and_no_more(tents, messages, query):
+    tents.chat(*messages)
+    assert tents.tracker().get_slot("kbmem_query") == query
+
+
+def test_a_started_bot_tells_a_question_from_a_wish(tents):
+    assert tents.last("find me a dome", "does it have a porch?") == "The porch of Curlew is no."
 
 
 def test_init_makes_a_working_bot_from_one_column(tmp_path):

@@ -131,5 +131,5 @@ def _holders(conversation: Conversation, value: str) -> set[str]:
         for name, column in table.columns.items()
         if isinstance(column, NumberColumn)
         and name in conversation.inventory.operators
-        and column.lowest <= number <= column.highest
+        and column.spans(number)
     }

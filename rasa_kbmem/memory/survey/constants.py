@@ -16,11 +16,17 @@ class Constants:
         self._words: Counter[str] = Counter()
         # The user's words before each query that has the condition.
         self._cases: dict[Condition, list[frozenset[str]]] = defaultdict(list)
+        # The same, where the query before did not have it. Only these need a word to explain them.
+        self._new_cases: dict[Condition, list[frozenset[str]]] = defaultdict(list)
 
-    def note_query(self, untyped: Collection[Condition], words: frozenset[str]) -> None:
+    def note_query(
+        self, untyped: Collection[Condition], kept: Collection[Condition], words: frozenset[str]
+    ) -> None:
         self._words.update(words)
         for condition in untyped:
             self._cases[condition].append(words)
+            if condition not in kept:
+                self._new_cases[condition].append(words)
 
     def note_reply(self, action: str, condition: Condition) -> None:
         self._said[action, condition] += 1
@@ -32,13 +38,13 @@ class Constants:
         constants: dict[str, list[Constant]] = defaultdict(list)
         for condition, _ in (counts + spoken).most_common():
             if len(constants[condition.column]) < _MOST_CONSTANTS:
-                cues = [] if condition in spoken else self._cues(self._cases[condition])
+                cues = [] if condition in spoken else self._cues(condition)
                 constants[condition.column].append(Constant(condition.operator, condition.value, cues))
         return dict(constants)
 
-    def _cues(self, cases: list[frozenset[str]]) -> list[str]:
-        counts = Counter(word for words in cases for word in words)
+    def _cues(self, condition: Condition) -> list[str]:
+        counts = Counter(word for words in self._cases[condition] for word in words)
         cues = {word for word, count in counts.items() if count >= _LEAST_PRECISION * self._words[word]}
         # A condition that every query has needs no word to call for it.
         is_default = counts == self._words
-        return [] if is_default or any(map(cues.isdisjoint, cases)) else sorted(cues)
+        return [] if is_default or any(map(cues.isdisjoint, self._new_cases[condition])) else sorted(cues)

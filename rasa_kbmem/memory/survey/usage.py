@@ -70,9 +70,9 @@ class Usage:
     def _read_query(self, conversation: Conversation, query: Query) -> None:
         self._check_query(query)
         kept = set((conversation.findings.query or Query()).conditions).intersection(query.conditions)
-        kept = kept if len(kept) > 1 else set()  # one condition alone does not show that the request goes on
-        untyped = [c for c in query.conditions if conversation.mentioned_at(c) is None and c not in kept]
-        self._constants.note_query(untyped, conversation.cues)
+        goes_on = kept if len(kept) > 1 else ()  # one condition alone does not show that the request does
+        untyped = [c for c in query.conditions if conversation.mentioned_at(c) is None and c not in goes_on]
+        self._constants.note_query(untyped, kept, conversation.cues)
 
     def _check_query(self, query: Query) -> None:
         tables = self._inventory.tables
