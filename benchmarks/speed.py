@@ -11,7 +11,8 @@ from tests.converters import flights
 from tests.servers import rasa_server
 
 # Dialogues, rows for `init`, and TED's epochs.
-_SIZES = ((20, 1_000, 100), (1_000, 100_000, 50), (10_000, 1_000_000, 50))
+# Rasa does not get through 10,000 stories in data/ in useful time.
+_SIZES = ((20, 1_000, 100), (1_000, 100_000, 50), (10_000, 1_000_000, None))
 
 
 def _seconds(folder, line):
@@ -74,10 +75,10 @@ def _column(dialogues, rows, epochs):
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     own, bot = _own_commands(folder, dialogues, rows), folder / "bot"
-    ted = against_ted.with_ted(bot, "interfaces/ted", epochs)
+    ted = epochs and against_ted.with_ted(bot, "interfaces/ted", epochs)
     floor = against_ted.copy_with(bot, "interfaces/floor", [against_ted.FLOOR])
-    each = [_any_policys_commands(project) for project in (bot, ted, floor)]
-    return own | {name: " / ".join(cells[name] for cells in each) for name in each[0]}
+    each = [_any_policys_commands(project) if project else {} for project in (bot, ted, floor)]
+    return own | {name: " / ".join(cells.get(name, "-") for cells in each) for name in each[0]}
 
 
 def interfaces():
