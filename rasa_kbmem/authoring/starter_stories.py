@@ -103,6 +103,12 @@ class TableStories:
     def _query(
         self, wish: Wish, wordings: Sequence[str], number: int, found: Sequence[Row] | None = None
     ) -> list[StoryStep]:
+        if self._suffix:
+            # Tables can share values, so the classifier must learn that the table's name decides.
+            named = (
+                each.replace("{wish}", "a {table} with {wish}") for each in wordings if "{table}" not in each
+            )
+            wordings = list(dict.fromkeys([*wordings, *named]))
         asking = self._user(wish.intent + self._suffix, wordings, number, wish=wish.words)
         given = {} if found is None else {story_format.RESULTS: [row.id for row in found]}
         return [asking, *bot_steps(QUERY_RESPONSE, {**self._own, story_format.QUERY: wish.query, **given})]

@@ -46,6 +46,7 @@ def bot(tmp_path_factory):
         (["I'm looking for a hotel in boston"], "How about Washington?"),
         (["I'm looking for a museum in boston"], "How about Kiln House?"),
         (["I'm looking for a hotel in Washington"], "How about Seaview?"),
+        (["a museum in Denver please"], "How about Loom Hall?"),
         (["what is the stars of Seaview?"], "The stars of Seaview is 0."),
         (["what is the fee of loom hall?"], "The fee of Loom Hall is 0."),
         (["a hotel in Denver please", "what is its pool?"], "The pool of Lindenhof is false."),
