@@ -102,7 +102,7 @@ class PointerFollower(Follower):
 
     def chance_of(self, turn: BotTurn) -> float:
         chance = self._chances().get(turn.action, 0.0)
-        use = self.inventory.uses.get(turn.action)
+        use = self.inventory.use_of(turn.action)
         if not use or not chance:
             return chance
         choices = choices_for(self.conversation, turn.action, use)

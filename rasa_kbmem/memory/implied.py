@@ -27,6 +27,8 @@ def spelled_out(conversation: Conversation, turn: BotTurn) -> BotTurn:
 
 def with_names(conversation: Conversation, turn: BotTurn) -> BotTurn:
     """`turn` with its list's rows by name. One that cannot be found stays as it was given."""
-    rows = {given: conversation.findings.find_row(turn.table, given) for given in turn.listed}
-    names = (conversation.reader.name_of(row)[1] if (row := rows[given]) else given for given in turn.listed)
-    return replace(turn, listed=tuple(names)) if rows else turn
+    names = []
+    for given in turn.listed:
+        row = conversation.findings.find_row(turn.table, given)
+        names.append(conversation.reader.name_of(row)[1] if row else given)
+    return replace(turn, listed=tuple(names))

@@ -80,7 +80,7 @@ class Encoder:
         """For training: every step is asked about, and the story's own choices are marked."""
         memory = Memory(self, reader)
         for position, step in enumerate(dialogue.steps):
-            if isinstance(step.turn, BotTurn) and (use := reader.inventory.uses.get(step.turn.action)):
+            if isinstance(step.turn, BotTurn) and (use := reader.inventory.use_of(step.turn.action)):
                 choices = choices_for(memory.conversation, step.turn.action, use)
                 mark_gold(choices, memory.conversation, step.turn, use)
                 memory.pose(memory.example, (c for c in choices if any(o.gold for o in c.options)))
