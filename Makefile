@@ -3,6 +3,7 @@ export TF_CPP_MIN_LOG_LEVEL := 2
 export SQLALCHEMY_SILENCE_UBER_WARNING := 1
 export PYTHONWARNINGS := ignore
 BIN := $(CURDIR)/.venv/bin
+UV := .uv/bin/uv
 
 .PHONY: chat test lint setup
 
@@ -23,6 +24,13 @@ lint: setup
 
 setup: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
-	sh .ci/make-venv
+# From the root folder, since pyenv would take .python-version here to mean that python3 is 3.10.
+$(UV):
+	cd / && python3 -m venv "$(CURDIR)/.uv"
+	.uv/bin/python -m pip install --quiet --disable-pip-version-check uv
+
+# uv finds or downloads the Python of .python-version. Without bytecode, every Rasa command starts seconds later.
+.venv/installed: pyproject.toml constraints.txt | $(UV)
+	$(UV) venv --quiet --allow-existing .venv
+	$(UV) pip install --quiet --python .venv --compile-bytecode --constraint constraints.txt --editable '.[dev]'
 	touch $@
