@@ -5,12 +5,13 @@ import random
 import re
 from statistics import fmean
 
-from benchmarks import harness
+from benchmarks import corpora, harness
+from benchmarks.corpora import convert, dstc6_part, files, scoring, training
 from benchmarks.harness import (
+    IS_DEV,
+    IS_QUICK,
     WORK,
     accuracy,
-    convert,
-    files,
     oov_file,
     plain_and_oov,
     precisions,
@@ -25,23 +26,26 @@ from rasa_kbmem_converters.corpus import SILENCE, Answer, Said
 
 
 def babi():
-    yield ["Task", "Test", "OOV test"]
+    yield ["Task", "Plain", "OOV"]
     for task in range(1, 6):
-        yield [task, *plain_and_oov(harness.babi(task))]
-    for seed in (1, 2):
-        yield [f"5, seed {seed}", *plain_and_oov(variant(harness.babi(5), f"seed{seed}", random_seed=seed))]
-    sets = files("permuted-babi/*trn.txt"), files("permuted-babi/*tst*.txt"), files("babi/*kb-all.txt")
-    yield ["5, permuted", *plain_and_oov(convert("permuted", "babi", *sets))]
-    yield [6, accuracy(report(harness.babi(6))), ""]
+        yield [task, *plain_and_oov(corpora.babi(task))]
+    for seed in () if IS_QUICK else (1, 2):
+        yield [f"5, seed {seed}", *plain_and_oov(variant(corpora.babi(5), f"seed{seed}", random_seed=seed))]
+    train, test = (
+        training("permuted-babi/*trn.txt"),
+        scoring("permuted-babi/*tst*.txt", "permuted-babi/*dev.txt"),
+    )
+    yield ["5, permuted", *plain_and_oov(convert("permuted", "babi", train, test, files("babi/*kb-all.txt")))]
+    yield [6, accuracy(report(corpora.babi(6))), ""]
 
 
 def live():
-    """Task 5's test users against Agent.handle_text, with the bot's own history and live queries."""
+    """Task 5's users against Agent.handle_text, with the bot's own history and live queries."""
     from rasa.core.agent import Agent
 
     quiet_rasa()
 
-    project = harness.babi(5)
+    project = corpora.babi(5)
     harness.trained(project)
     agent = Agent.load(str(max((project / "models").glob("*.tar.gz"))))
 
@@ -55,22 +59,21 @@ def live():
                 expected.append(line.text)
         return said == expected
 
-    transcripts = read_babi(files("babi/*task5*tst.txt")[0])
+    transcripts = read_babi(scoring("babi/*task5*tst.txt", "babi/*task5*dev.txt")[0])
     yield ["Dialogues", "Word for word"]
     yield [len(transcripts), sum(asyncio.run(is_word_for_word(each)) for each in transcripts)]
 
 
 def few():
-    yield ["Training dialogues", "OOV dialogues right, five samples", "Mean"]
+    yield ["Training dialogues", "Dialogues right, for each sample", "Mean"]
     dialogues = files("babi/*task5*trn.txt")[0].read_text().strip().split("\n\n")
     for size in (20, 50):
         scores = []
-        for seed in range(1, 6):
+        for seed in range(1, 3 if IS_QUICK else 6):
             sample = WORK / f"sample-{size}-{seed}.txt"
             sample.write_text("\n\n".join(random.Random(100 + seed).sample(dialogues, size)))
-            project = convert(
-                sample.stem, "babi", [sample], files("babi/*task5*OOV.txt"), files("babi/*kb-all.txt")
-            )
+            test = scoring("babi/*task5*OOV.txt", "babi/*task5*dev.txt")
+            project = convert(sample.stem, "babi", [sample], test, files("babi/*kb-all.txt"))
             scores.append(100 * report(project, oov_file(project))["dialogue_accuracy"])
         yield [size, ", ".join(f"{score:.1f}" for score in scores), f"{fmean(scores):.1f}"]
 
@@ -100,7 +103,7 @@ def disturbed():
         for column in ("cuisine", "location", "number", "price")
     ]
     alternatives, chance = {value: values for values in columns for value in values}, random.Random(0)
-    clean = files("babi/*task1*tst.txt")[0].read_text()
+    clean = scoring("babi/*task1*tst.txt", "babi/*task1*dev.txt")[0].read_text()
     test = WORK / "disturbed.txt"
     test.write_text(
         re.sub(r"(?m)^(\d+) ([^<\t]+)\t", lambda m: f"{m[1]} {disturb(m[2], alternatives, chance)}\t", clean)
@@ -108,15 +111,17 @@ def disturbed():
     yield ["Trained on", "Disturbed test"]
     yield [
         "clean task 1",
-        accuracy(report(convert("disturbed", "babi", files("babi/*task1*trn.txt"), [test], kb))),
+        accuracy(report(convert("disturbed", "babi", training("babi/*task1*trn.txt"), [test], kb))),
     ]
 
 
 def dstc6():
-    kb, first = files("dstc6/extendedkb*.txt"), files("dstc6/tst1/*.json")
-    added = harness.dstc6_part("tst3", WORK / "tst3-added", slice(100))
-    rest = harness.dstc6_part("tst3", WORK / "tst3-rest", slice(100, None))
     yield ["Precision at 1", *(f"Task {task}" for task in range(1, 6))]
+    if IS_DEV:
+        yield ["tst1, split", *precisions(report(corpora.dstc6_split()))]
+        return
+    kb, first = files("dstc6/extendedkb*.txt"), files("dstc6/tst1/*.json")
+    added, rest = dstc6_part("tst3", stop=100), dstc6_part("tst3", 100)
     for name, train, test in (
         ("tst1-tst2", first, files("dstc6/tst2/*.json")),
         ("tst1-tst3", first, files("dstc6/tst3/*.json")),

@@ -7,7 +7,8 @@ from itertools import product
 from statistics import median
 
 from benchmarks import harness
-from benchmarks.harness import POLICY, ROOT, WORK, command, convert, files
+from benchmarks.corpora import convert, files, first_dialogues
+from benchmarks.harness import IS_QUICK, POLICY, ROOT, WORK, command
 from rasa_kbmem.authoring.layout import write_project
 from rasa_kbmem.evaluation.level_field import LevelField
 from rasa_kbmem.yaml_files import read_yaml, yaml_text
@@ -82,7 +83,7 @@ def with_ted(source, name, epochs):
 
 def babi():
     """Task 5's 1,000 dialogues. TED gets the fewest epochs with which it has every action right."""
-    dev = harness.first_dialogues(files("babi/*task5*dev.txt")[0], 200)
+    dev = first_dialogues(files("babi/*task5*dev.txt")[0], 200)
     source = convert("babi5-speed", "babi", files("babi/*task5*trn.txt"), [dev], files("babi/*kb-all.txt"))
     (own,) = read_yaml(source / "config.yml")["policies"]
 
@@ -137,7 +138,7 @@ def financial_demo():
 def financial_demo_held_out():
     """Both get all of the bot's own test stories right, so a quarter of its training stories is held out."""
     yield ["Without Memoization", "Held-out actions right, %", "rasa train core --augmentation 0, s"]
-    for name in (POLICY, "TEDPolicy"):
+    for name in [POLICY] if IS_QUICK else (POLICY, "TEDPolicy"):
         project, policies = _financial_demo(name, 1)
         (project / "config.yml").write_text(
             yaml_text(read_yaml(project / "config.yml") | {"policies": policies[:2]})

@@ -3,14 +3,15 @@
 import json
 import random
 
-from benchmarks import harness
+from benchmarks import corpora, harness
+from benchmarks.corpora import convert, files, scoring, training
 from benchmarks.harness import (
     DATA,
     GENERATOR,
+    IS_DEV,
+    IS_QUICK,
     WORK,
     accuracy,
-    convert,
-    files,
     oov_file,
     report,
     trained,
@@ -20,12 +21,15 @@ from benchmarks.references import score_babi_format, score_kvret
 from rasa_kbmem.knowledge.sources.facts import read_fact_records
 
 ALL = ("kbmem", "hmn", "hmn_cfo", "mem2seq", "seq2seq_attention", "seq2seq")
+# A quick run has the default generator everywhere, and HMN on KVRET.
+BEST = ALL[:1] if IS_QUICK else ALL[:2]
 HEADER = ["BLEU", "Entity F1", "Micro F1", "Invented values, %", "Training, s"]
 
 
 def _generator(project, architecture):
     # The LSTMs are slow on bAbI's long dialogues, and cannot say a new value however long they train.
     epochs = 2 if "seq2seq" in architecture and "babi" in project.name else 0
+    epochs = (1 if "babi" in project.name else 6) if IS_QUICK else epochs
     return variant(
         project, f"writes-{architecture}", name=GENERATOR, architecture=architecture, epochs=epochs
     )
@@ -38,7 +42,7 @@ def _cells(project, own, scores):
 
 def _kvret_row(label, project, stories="tests"):
     own = report(project, stories)
-    scores = score_kvret(own["replies"], DATA / "kvret" / "scoring", "test")
+    scores = score_kvret(own["replies"], DATA / "kvret" / "scoring", "dev" if IS_DEV else "test")
     return [
         label,
         *_cells(project, own, scores),
@@ -67,20 +71,27 @@ def _with_ten_times_the_rows(test, train):
 
 
 def kvret():
-    train, test = files("kvret/*train*.json"), files("kvret/*test*.json")
+    train, test = training("kvret/*train*.json"), scoring("kvret/*test*.json", "kvret/*dev*.json")
     project = convert("kvret", "kvret", train, test)
     yield ["Architecture", *HEADER, "Navigate", "Schedule", "Weather"]
-    for architecture in ALL:
+    for architecture in ALL[:2] if IS_QUICK else ALL:
         yield _kvret_row(architecture, _generator(project, architecture))
     larger = convert("kvret-larger", "kvret", train, [_with_ten_times_the_rows(test[0], train[0])])
     yield _kvret_row("kbmem, ten times the rows", _generator(project, "kbmem"), larger / "tests")
 
 
 def babi():
-    yield ["Task", "Architecture", "OOV test", "BLEU", "Invented values, %", "Training, s"]
-    for task, architectures in ((5, ALL), (3, ALL[:2]), (4, ALL[:2])):
+    yield [
+        "Task",
+        "Architecture",
+        "Dev" if IS_DEV else "OOV test",
+        "BLEU",
+        "Invented values, %",
+        "Training, s",
+    ]
+    for task, architectures in [(5, BEST)] if IS_QUICK else ((5, ALL), (3, BEST), (4, BEST)):
         for architecture in architectures:
-            project = _generator(harness.babi(task, None if architecture == "kbmem" else 300), architecture)
+            project = _generator(corpora.babi(task, None if architecture == "kbmem" else 300), architecture)
             own = report(project, oov_file(project))
             yield [
                 task,
@@ -94,7 +105,7 @@ def babi():
 
 def _babi_format(project, test, entities, call_fields):
     yield ["Architecture", *HEADER]
-    for architecture in ALL[:2]:
+    for architecture in BEST:
         own = report(generator := _generator(project, architecture))
         yield [
             architecture,
@@ -106,15 +117,17 @@ def dstc2():
     records = read_fact_records(files("babi/*task6*kb.txt")[0]).values()
     fields = [(column, f"R_{column}") for column in ("cuisine", "location", "price")]
     entities = {value for record in records for value in record.values()}
-    return _babi_format(harness.babi(6), files("babi/*task6*tst.txt")[0], entities, fields)
+    (test,) = scoring("babi/*task6*tst.txt", "babi/*task6*dev.txt")
+    return _babi_format(corpora.babi(6), test, entities, fields)
 
 
 def camrest():
-    test, listed = files("camrest/*test.txt"), json.loads(files("camrest/*entities.json")[0].read_text())
+    test = scoring("camrest/*test.txt", "camrest/*dev.txt")
+    listed = json.loads(files("camrest/*entities.json")[0].read_text())
     fields = [(column, "dontcare") for column in ("food", "area", "pricerange")]
     entities = {value for values in listed.values() for value in values}
     return _babi_format(
-        convert("camrest", "babi", files("camrest/*train.txt"), test), test[0], entities, fields
+        convert("camrest", "babi", training("camrest/*train.txt"), test), test[0], entities, fields
     )
 
 

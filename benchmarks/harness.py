@@ -1,5 +1,6 @@
 """What the benchmarks share: their arguments, and the product's commands, run as users run them."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -13,8 +14,26 @@ from rasa_kbmem.evaluation.measuring import run_module
 from rasa_kbmem.yaml_files import read_yaml, yaml_text
 
 ROOT = Path(__file__).parents[1]
+_SOURCES = ("rasa_kbmem", "converters", "benchmarks", "example_bot/data", "example_bot/kb")
+
+
+def code_version(root=ROOT):
+    """Differs after any change to the code or to a library's version."""
+    files = [root / "constraints.txt", *(path for name in _SOURCES for path in (root / name).rglob("*"))]
+    kept = sorted(path for path in files if path.is_file() and "__pycache__" not in path.parts)
+    contents = [(str(path.relative_to(root)), path.read_bytes()) for path in kept]
+    return hashlib.sha256(repr(contents).encode()).hexdigest()[:12]
+
+
+# What accuracy is scored on: the test sets, the dev sets, or a part of the dev sets after a short training.
+SET = os.environ.get("KBMEM_SET", "test")
+if SET not in ("test", "dev", "quick"):
+    raise SystemExit(f"KBMEM_SET is '{SET}'. It must be test, dev or quick.")
+IS_DEV, IS_QUICK = SET != "test", SET == "quick"
 DATA = Path(os.environ.get("KBMEM_DATA", ROOT.parent / "shared" / "data"))
-WORK = Path(os.environ.get("KBMEM_WORK", ROOT / "results")).absolute()
+RESULTS = Path(os.environ.get("KBMEM_WORK", ROOT / "results")).absolute()
+# An interrupted run resumes from this folder, but only with the code that began it.
+WORK = RESULTS / code_version() / SET
 POLICY, GENERATOR = "rasa_kbmem.KBMemPolicy", "rasa_kbmem.HMNPolicy"
 # The commands run in other folders, and import the probes and the floor from here.
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
@@ -38,41 +57,6 @@ def run_parts(description, parts):
 def command(folder, *arguments):
     folder.mkdir(parents=True, exist_ok=True)
     return run_module(arguments, folder / "output.log", folder)
-
-
-def files(pattern):
-    found = sorted(DATA.glob(pattern))
-    if not found:
-        raise SystemExit(f"{DATA / pattern} does not exist. See docs/datasets.md, and set KBMEM_DATA.")
-    return found
-
-
-def convert(name, kind, train, test, kb=()):
-    project = WORK / name
-    if not (project / "config.yml").exists():
-        sources = [*(["--kb", *kb] if kb else []), "--train", *train, *(["--test", *test] if test else [])]
-        command(project, "rasa_kbmem", "convert", kind, *sources, "--out", project)
-    return project
-
-
-def babi(task, most=None):
-    """With `most`, each test file is cut to its first dialogues."""
-    kb, tests = (
-        files("babi/*task6*kb.txt" if task == 6 else "babi/*kb-all.txt"),
-        files(f"babi/*task{task}*tst*.txt"),
-    )
-    if most:
-        tests = [first_dialogues(path, most) for path in tests]
-    return convert(
-        f"babi{task}{f'-first{most}' if most else ''}", "babi", files(f"babi/*task{task}*trn.txt"), tests, kb
-    )
-
-
-def first_dialogues(path, count):
-    cut = WORK / f"first{count}" / path.name
-    cut.parent.mkdir(parents=True, exist_ok=True)
-    cut.write_text("\n\n".join(path.read_text().split("\n\n")[:count]))
-    return cut
 
 
 def variant(project, label, **policy):
@@ -105,7 +89,8 @@ def report(project, stories="tests"):
 
 
 def oov_file(project):
-    return next((project / "tests").glob("*OOV*"))
+    """The dev sets have no such part, so there it is the only file."""
+    return next((project / "tests").glob("*" if IS_DEV else "*OOV*"))
 
 
 def accuracy(figures):
@@ -115,16 +100,7 @@ def accuracy(figures):
 
 def plain_and_oov(project):
     parts = report(project)["per_domain"]
-    return [accuracy(parts[name]) for name in sorted(parts, key=lambda name: "OOV" in name)]
-
-
-def dstc6_part(folder, target, items):
-    """Copies of a test set's files, with only a slice of each one's items."""
-    target.mkdir(parents=True, exist_ok=True)
-    for path in files(f"dstc6/{folder}/*.json"):
-        content = json.loads(path.read_text())
-        (target / path.name).write_text(json.dumps(content if "answers" in path.name else content[items]))
-    return sorted(target.glob("*.json"))
+    return [*(accuracy(parts[name]) for name in sorted(parts, key=lambda name: "OOV" in name)), ""][:2]
 
 
 def precisions(figures):

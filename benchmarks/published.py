@@ -1,9 +1,10 @@
 """The paper's two tables, with its own models."""
 
-from benchmarks import harness
-from benchmarks.harness import WORK, convert, files, plain_and_oov, precisions, report, variant
+from benchmarks import corpora, harness
+from benchmarks.harness import IS_QUICK, plain_and_oov, precisions, report, variant
 
 TEST_DIALOGUES = 300
+_LENGTH = {"epochs": 8} if IS_QUICK else {}
 
 
 def _table_2(architecture):
@@ -11,13 +12,14 @@ def _table_2(architecture):
         "Task",
         *(f"{kind}{test}" for kind in (architecture, "with match types") for test in ("", ", OOV")),
     ]
-    for task in range(1, 6):
+    for task in [4] if IS_QUICK else range(1, 6):
         projects = (
             variant(
-                harness.babi(task, TEST_DIALOGUES),
+                corpora.babi(task, TEST_DIALOGUES),
                 f"{architecture}-{match_type}",
                 architecture=architecture,
                 match_type=match_type,
+                **_LENGTH,
             )
             for match_type in (False, True)
         )
@@ -34,12 +36,11 @@ def kb_memn2n():
 
 def dstc6():
     """As in the paper, one set is split, so that the test has no new entities."""
-    train = harness.dstc6_part("tst1", WORK / "tst1-train", slice(800))
-    test = harness.dstc6_part("tst1", WORK / "tst1-test", slice(800, None))
-    project = convert("tst1-split", "dstc6", train, test, files("dstc6/extendedkb1.txt"))
+    project = corpora.dstc6_split()
     yield ["Precision at 1", *(f"Task {task}" for task in range(1, 6))]
-    for architecture in ("memn2n", "kb_memn2n", "kbmem"):
-        yield [architecture, *precisions(report(variant(project, architecture, architecture=architecture)))]
+    for architecture in ["kb_memn2n"] if IS_QUICK else ("memn2n", "kb_memn2n", "kbmem"):
+        model = variant(project, architecture, architecture=architecture, **_LENGTH)
+        yield [architecture, *precisions(report(model))]
 
 
 if __name__ == "__main__":

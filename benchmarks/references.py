@@ -49,6 +49,8 @@ def score_kvret(replies, folder, part):
     blocks = re.split(r"^#(\w+)#\n", (folder / f"{part}.txt").read_text(), flags=re.M)[1:]
     scored = []
     for number, (domain, block) in enumerate(zip(blocks[::2], blocks[1::2], strict=True), 1):
+        if number > max(by_story):
+            break  # only the first dialogues were played
         lines = [line.split(" ", 1)[1] for line in block.splitlines() if line.strip()]
         entities = everywhere | {line.split()[-1] for line in lines if "\t" not in line}
         for _, reference, gold in (line.split("\t") for line in lines if "\t" in line):

@@ -18,9 +18,12 @@ from rasa_kbmem.yaml_files import read_yaml, yaml_files_in
 _PACKAGE = Path(__file__).parents[1]
 
 
+def package_fingerprint() -> str:
+    return _digest(sorted(path for path in _PACKAGE.rglob("*") if "__pycache__" not in path.parts))
+
+
 def knowledge_fingerprint(config: Mapping[str, Any], of_database: str | None = None) -> str:
-    """Of the package's source and the knowledge base. Faults are left for training to report."""
-    files = sorted(_PACKAGE.rglob("*.py"))
+    """Of the package and the knowledge base. Faults are left for training to report."""
     try:
         location = location_of(KnowledgeOptions(config.get("knowledge_base")))
         target = location and location.resolve()
@@ -29,7 +32,7 @@ def knowledge_fingerprint(config: Mapping[str, Any], of_database: str | None = N
     if isinstance(target, str):
         # A database has no cheap and lasting mark of its content.
         return uuid4().hex if of_database is None else of_database
-    return _digest([*files, *([target, Path(f"{target}-wal")] if target else [])])
+    return package_fingerprint() + _digest([target, Path(f"{target}-wal")] if target else [])
 
 
 def stories_fingerprint(config: Mapping[str, Any]) -> str:

@@ -34,7 +34,7 @@ class _Kept:
 
 class Following:
     def __init__(self, learner: Learner, source: Source, enrich: Callable[[Step], Step]) -> None:
-        self._learner, self._source, self._enrich = learner, source, enrich
+        self._learner, self.source, self._enrich = learner, source, enrich
         self._kept: LRUCache[str, _Kept] = LRUCache(
             _MOST_EVENTS, lambda kept: min(len(kept.events) + 1, _MOST_EVENTS)
         )
@@ -48,9 +48,9 @@ class Following:
             kept = _Kept(Transcript(domain, applied(events)))
         else:
             kept.transcript.extend(new)
-        kb, steps, follower = self._source.current(), kept.transcript.steps, kept.follower
+        kb, steps, follower = self.source.current(), kept.transcript.steps, kept.follower
         if follower is None or follower.conversation.kb is not kb or not _same_start(steps, kept.steps):
-            follower = self._learner.follow(self._source, kb)
+            follower = self._learner.follow(self.source, kb)
         for step in steps[len(follower.steps) :]:
             follower.add(self._enrich(step))
         self._kept[tracker.sender_id] = _Kept(kept.transcript, follower, events, list(steps))

@@ -22,8 +22,11 @@ from rasa_kbmem.adapters.consistency import wordings_of
 from rasa_kbmem.adapters.delivery import latest_record
 from rasa_kbmem.adapters.policy import KBMemPolicy
 from rasa_kbmem.adapters.stories import Story
-from rasa_kbmem.dialogue import LISTEN, BotTurn
+from rasa_kbmem.adapters.transcript import user_turn
+from rasa_kbmem.dialogue import LISTEN, BotTurn, UserTurn
 from rasa_kbmem.errors import KBMemError
+from rasa_kbmem.knowledge.base import KnowledgeBase
+from rasa_kbmem.knowledge.query import Results
 from rasa_kbmem.learners.follower import Follower
 from rasa_kbmem.story_format import COLUMN_PREFIX, QUERY, RESULTS, STATUS, TEXT, is_own_slot, turn_from_slots
 
@@ -35,8 +38,8 @@ class Question:
     tracker: DialogueStateTracker
     action: str
     slots: Mapping[str, Any]
-    # The messages since the previous question.
-    heard: Sequence[str] = ()
+    # The story's messages and results since the previous question.
+    since: Sequence[UserTurn | Results] = ()
     # Events of the prediction that stay in the story, if it was right.
     kept: list[Event] = field(default_factory=list)
 
@@ -79,6 +82,7 @@ class Player:
         self.wordings = wordings_of(self.domain.responses, self.domain)
         components = [node._component for node in self.processor.graph_runner._instantiated_nodes.values()]
         self.policy = next((each for each in components if isinstance(each, KBMemPolicy)), None)
+        self.kb = self.policy.following.source.current() if self.policy else KnowledgeBase()
         self._has_nlu = self.processor.model_metadata.training_type.name != "CORE"
         self._parse = lru_cache(maxsize=50_000)(self._parse)  # type: ignore[method-assign]
         self._loop = asyncio.new_event_loop()
@@ -87,19 +91,19 @@ class Player:
         """The history is the story's own. Slots that give an action away are held back until it is asked."""
         tracker = self.new_tracker(sender)
         held: dict[str, Any] = {}
-        heard: list[str] = []
+        since: list[UserTurn | Results] = []
         has_acted = False
         for event in story.events:
             if isinstance(event, UserUttered):
                 if has_acted:
                     yield Question(tracker, LISTEN, {})
                 self.hear(tracker, event)
-                heard.append(event.text or f"/{event.intent_name}")
+                since.append(user_turn(event, self.domain))
                 held, has_acted = {}, False
             elif isinstance(event, ActionExecuted) and event.action_name != LISTEN:
                 action = event.action_name or event.action_text
                 question = Question(
-                    tracker, action, held | ({TEXT: action} if event.action_text else {}), heard
+                    tracker, action, held | ({TEXT: action} if event.action_text else {}), since
                 )
                 yield question
                 for each in (
@@ -108,10 +112,13 @@ class Player:
                     copy(event),
                 ):
                     _update(tracker, each)
-                held, heard, has_acted = {}, [], True
+                since = [Results.parse(held[RESULTS])] if held.get(RESULTS) is not None else []
+                held, has_acted = {}, True
             elif isinstance(event, SlotSet) and _gives_away(event.key, held):
                 held[event.key] = event.value
             elif not isinstance(event, ActionExecuted):
+                if isinstance(event, SlotSet) and event.key == RESULTS and event.value is not None:
+                    since.append(Results.parse(event.value))
                 _update(tracker, event)
         if has_acted and not story.open_ended:
             yield Question(tracker, LISTEN, {})

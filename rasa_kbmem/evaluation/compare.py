@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from rasa_kbmem.adapters.fingerprint import knowledge_fingerprint
+from rasa_kbmem.adapters.fingerprint import knowledge_fingerprint, package_fingerprint
 from rasa_kbmem.adapters.project_files import FEATURIZER, POLICIES, components, read_config
 from rasa_kbmem.adapters.stories import read_blocks
 from rasa_kbmem.authoring.layout import write_project
@@ -39,7 +39,7 @@ def compare(
         field = LevelField(list(named.values()), domain, data or Path("data"))
     if max(sizes, default=0) > field.size:
         raise KBMemError(f"--sizes asks for {max(sizes)} stories, but there are {field.size}.")
-    inputs = [path.read_text("utf-8") for path in yaml_files_in(stories)]
+    inputs = [package_fingerprint(), *(path.read_text("utf-8") for path in yaml_files_in(stories))]
     inputs += [
         knowledge_fingerprint(c, "")
         for each in named.values()

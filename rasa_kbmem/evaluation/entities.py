@@ -1,9 +1,11 @@
-"""The values that a reply says."""
+"""Finds the knowledge base's values in replies, for entity F1 and the rate of invented values."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from rasa_kbmem.knowledge.query import Row
 from rasa_kbmem.knowledge.text import key_of
-from rasa_kbmem.learners.follower import Follower
+from rasa_kbmem.memory.reading.words import Splitter, name_of, values_of_rows
 
 
 @dataclass(frozen=True)
@@ -14,10 +16,16 @@ class Entities:
     has_invented: bool = False
 
 
-def entities_of(follower: Follower, predicted: str, expected: str) -> Entities:
-    said, is_grounded = follower.values_in(predicted), follower.is_grounded
-    return Entities(
-        frozenset(map(key_of, said)),
-        frozenset(map(key_of, follower.values_in(expected))),
-        not all(map(is_grounded, said)),
-    )
+def entities_of(
+    splitter: Splitter, rows: Iterable[Row], history: Sequence[str], predicted: str, expected: str
+) -> Entities:
+    """`rows` are those that the story has given so far, and `history` is what was said in it."""
+    near = values_of_rows(rows)
+
+    def values_in(text: str) -> set[str]:
+        return {key_of(word.spelling) for word in splitter.split(text, near) if word.columns}
+
+    said = values_in(predicted)
+    unknown = {name_of(v) for v in said if name_of(v) not in near and not splitter.kb.readings(v)}
+    invented = unknown and unknown.difference(name_of(v) for text in history for v in values_in(text))
+    return Entities(frozenset(said), frozenset(values_in(expected)), bool(invented))

@@ -24,7 +24,7 @@ def explain_chat(model: Path, typed: TextIO, shown: TextIO) -> None:
         for done in player.chat(message):
             print(f"\n{done.action} ({done.policy}, {done.confidence:.2f})", file=shown)
             if follower := player.follower(done.before):
-                found = explain(follower, Judge(player.wordings, follower.conversation))
+                found = explain(follower, Judge(player.wordings, follower.conversation.reader))
                 _show("Attention over turns", found.turns, found.attention.turns, shown)
                 _show(
                     "Attention over entities", found.attention.entity_names, found.attention.entities, shown

@@ -1,51 +1,109 @@
-"""Decides whether a predicted turn is the story's."""
+"""Decides whether a predicted turn is right, from the story and the knowledge base alone.
 
-from collections.abc import Mapping
+Nothing here reads the policy's dialogue state. A fault in that state would otherwise be on both sides
+of the comparison, and count as right.
+"""
 
-from rasa_kbmem.dialogue import TEXT_RESPONSE, BotTurn, Wording
-from rasa_kbmem.knowledge.query import Query
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from rasa_kbmem.dialogue import QUERY_ACTION, QUERY_RESPONSE, TEXT_RESPONSE, BotTurn, UserTurn, Wording
+from rasa_kbmem.knowledge.query import Query, Results, Row
 from rasa_kbmem.knowledge.text import key_of
 from rasa_kbmem.knowledge.values import identity
-from rasa_kbmem.memory.conversation import Conversation
-from rasa_kbmem.memory.implied import spelled_out, with_names
+from rasa_kbmem.memory.utterance import Reader
 from rasa_kbmem.story_format import render
+
+_MOST_NAMESAKES = 20
+
+
+@dataclass(frozen=True)
+class Expected:
+    """A story's turn, with every value that the story settles."""
+
+    turn: BotTurn
+    # The rows that the turn may be about. A name that several rows share gives several.
+    rows: Sequence[Row] = ()
+    # How many of its values the story leaves open. A query and a list each count as one.
+    open_values: int = 0
 
 
 class Judge:
-    def __init__(self, wordings: Mapping[str, Wording], conversation: Conversation | None) -> None:
-        """Without a conversation, the model has no policy that chooses values."""
-        self._wordings = wordings
-        self._conversation = conversation
+    """Follows one test story."""
 
-    def complete(self, turn: BotTurn) -> BotTurn:
-        return spelled_out(self._conversation, turn) if self._conversation else turn
+    def __init__(self, wordings: Mapping[str, Wording], reader: Reader) -> None:
+        self._wordings, self._reader, self._kb = wordings, reader, reader.kb
+        self._table = self._kb.table_name(None)
+        # The rows of the story's latest results, and all the rows that it has given or spoken of.
+        self._found: list[Row] = []
+        self.rows: dict[Row, Row] = {}
+        # What the story last spoke of, unless the user may since have turned to another row.
+        self._in_focus: Sequence[Row] = ()
+
+    def hear(self, message: UserTurn) -> None:
+        if message.entities or self._reader.read(message, self._names()).mentions:
+            self._in_focus = ()
+
+    def take_results(self, results: Results) -> None:
+        self._found = [self._kb.carried_row(self._table, values) for values in results.whole_rows]
+        self._found += [row for name in results.ids for row in self._rows_called(self._table, name)]
+        self.rows.update(zip(self._found, self._found, strict=True))
+        self._in_focus = ()
+
+    def take_turn(self, expected: Expected) -> None:
+        turn = expected.turn
+        self.rows.update(zip(expected.rows, expected.rows, strict=True))
+        if turn.query:
+            self._table, self._found = self._kb.table_name(turn.table), []
+        if self.needs_values(turn) or turn.values or turn.text:
+            self._in_focus = expected.rows
+
+    def expect(self, turn: BotTurn) -> Expected:
+        wording = self._wordings.get(turn.action, Wording())
+        queries = turn.query is not None or turn.action in (QUERY_RESPONSE, QUERY_ACTION)
+        rows = () if queries or turn.listed or wording.shows_list else self._rows_in(turn, wording)
+        values = dict(turn.values)
+        for column in wording.columns:
+            cells = {row.values.get(column) for row in rows}
+            if len(cells) == 1 and None not in cells:
+                values.setdefault(column, rows[0].values[column])
+        left_open = [column not in values for column in wording.columns]
+        left_open += [queries and turn.query is None, wording.shows_list and not turn.listed]
+        return Expected(replace(turn, values=values), rows, sum(left_open))
 
     def needs_values(self, turn: BotTurn) -> bool:
         wording = self._wordings.get(turn.action, Wording())
-        return bool(wording.columns or wording.shows_list or turn.query or turn.row or turn.listed)
+        asks = turn.query or turn.action in (QUERY_RESPONSE, QUERY_ACTION)
+        return bool(wording.columns or wording.shows_list or asks or turn.row or turn.listed)
 
-    def has_right_action(self, predicted: BotTurn, expected: BotTurn) -> bool:
-        if predicted.action == TEXT_RESPONSE:
-            return key_of(self.text_of(predicted)) == key_of(self.text_of(expected))
-        return predicted.action == expected.action
+    def has_right_action(self, predicted: BotTurn, expected: Expected) -> bool:
+        if predicted.action != TEXT_RESPONSE:
+            return predicted.action == expected.turn.action
+        # A generator's text must be the story's, with anything in the place of an open value.
+        text = self.text_of(expected.turn)
+        parts = re.split(r"\{kb\w*\}", text) if expected.open_values else [text]
+        pattern = ".+".join(re.escape(key_of(part)) for part in parts)
+        return bool(re.fullmatch(pattern, key_of(self.text_of(predicted))))
 
-    def is_right(self, predicted: BotTurn, expected: BotTurn) -> bool:
-        """`expected` is complete."""
+    def is_right(self, predicted: BotTurn, expected: Expected) -> bool:
+        """Whether the action and every value that the story settles are right."""
+        turn = expected.turn
         if not self.has_right_action(predicted, expected):
             return False
         if predicted.action == TEXT_RESPONSE:
             return True
-        if expected.query and not (predicted.query and predicted.query.asks_the_same_as(expected.query)):
+        if turn.query and not (predicted.query and predicted.query.asks_the_same_as(turn.query)):
             return False
-        columns = self._wordings.get(expected.action, Wording()).columns
-        return (
-            predicted.listed == expected.listed
-            and expected.row in (None, predicted.row)
-            and all(
-                identity(predicted.values.get(c, "")) == identity(expected.values.get(c, "?"))
-                for c in columns
-            )
-        )
+        places = [[row.id for row in self._rows_called(turn.table, name)] for name in turn.listed]
+        if places and not (
+            len(places) == len(predicted.listed) and all(map(list.__contains__, places, predicted.listed))
+        ):
+            return False
+        if turn.row is not None and predicted.row not in [row.id for row in expected.rows]:
+            return False
+        columns = [c for c in self._wordings.get(turn.action, Wording()).columns if c in turn.values]
+        return all(identity(predicted.values.get(c, "")) == identity(turn.values[c]) for c in columns)
 
     def text_of(self, turn: BotTurn) -> str:
         """What the user reads. For an action with no text, its name and what it acts on."""
@@ -53,10 +111,43 @@ class Judge:
             return f"{turn.action} {_described(turn.query)}"
         if turn.text is not None:
             return turn.text
+        names = (
+            next((self._reader.name_of(row)[1] for row in self._rows_called(turn.table, given)), given)
+            for given in turn.listed
+        )
         template = self._wordings.get(turn.action, Wording()).text
-        if self._conversation:
-            turn = with_names(self._conversation, turn)
+        turn = replace(turn, listed=tuple(names))
         return render(template, turn) if template else " ".join(filter(None, [turn.action, turn.row]))
+
+    def _rows_in(self, turn: BotTurn, wording: Wording) -> Sequence[Row]:
+        if turn.row is not None:
+            return self._rows_called(turn.table, turn.row)
+        if not turn.values:
+            return self._in_focus if wording.columns else ()
+        named = [row for row in self.rows.values() if self._reader.name_of(row)[0] in turn.values]
+        for table in (t for t in self._kb.tables.values() if turn.table in (None, t.name)):
+            for column in sorted(table.naming.intersection(turn.values)):
+                named += table.rows_with(column, turn.values[column], _MOST_NAMESAKES)
+        return self._nearest([row for row in named if all(map(row.has, turn.values, turn.values.values()))])
+
+    def _rows_called(self, table: str | None, id_or_name: str) -> list[Row]:
+        tables = [table] if table else list(dict.fromkeys([self._table, *self._kb.tables]))
+        for name in tables:
+            if row := self.rows.get(Row(name, id_or_name, {})) or self._kb.row(name, id_or_name):
+                return [row]
+        named = [
+            r for r in self.rows.values() if identity(self._reader.name_of(r)[1]) == identity(id_or_name)
+        ]
+        for each in (self._kb.tables[name] for name in tables if name in self._kb.tables):
+            named += each.rows_with(each.label, id_or_name, _MOST_NAMESAKES)
+        return self._nearest(named)
+
+    def _nearest(self, namesakes: Sequence[Row]) -> list[Row]:
+        """Those among the story's results, if any are."""
+        return list(dict.fromkeys([row for row in self._found if row in namesakes] or namesakes))
+
+    def _names(self) -> tuple[tuple[str, str], ...]:
+        return tuple(self._reader.name_of(row) for row in self.rows if row.carried)
 
 
 def _described(query: Query) -> str:

@@ -20,7 +20,8 @@ def share(truths: Iterable[float]) -> float | None:
 
 
 def bleu(predicted: Sequence[str], expected: Sequence[str]) -> float:
-    return corpus_bleu(predicted, [expected], lowercase=True, force=True).score
+    """On the texts' own tokens, as published figures are. sacrebleu's would split `palo_alto_cafe`."""
+    return corpus_bleu(predicted, [expected], lowercase=True, force=True, tokenize="none").score
 
 
 def entity_f1(entities: Sequence[Entities]) -> dict[str, float | None]:
@@ -41,6 +42,7 @@ def figures(played: Sequence["Played"], chooses_values: bool) -> dict[str, Any]:
     replies = [outcome for story in played for outcome in story.replies]
     listens = [outcome for story in played for outcome in story.outcomes if outcome.is_listening]
     can_be_right = chooses_values or not any(reply.needs_values for reply in replies)
+    settled = [reply for reply in replies if not reply.open_values]
     ranks = [reply.rank for reply in replies if reply.rank]
     entities = [reply.entities for reply in replies if reply.entities]
     found: dict[str, Any] = {
@@ -48,7 +50,8 @@ def figures(played: Sequence["Played"], chooses_values: bool) -> dict[str, Any]:
         "responses": len(replies),
         "action_accuracy": share(reply.has_right_action for reply in replies),
         "dialogue_action_accuracy": share(all(r.has_right_action for r in story.replies) for story in played),
-        "value_accuracy": share(reply.is_right for reply in replies if reply.needs_values and can_be_right),
+        "value_accuracy": share(r.is_right for r in settled if r.needs_values and can_be_right),
+        "open_values": sum(reply.open_values for reply in replies),
         "response_accuracy": share(reply.is_right for reply in replies if can_be_right),
         "dialogue_accuracy": share(
             all(r.is_right for r in story.replies) for story in played if can_be_right
@@ -59,7 +62,7 @@ def figures(played: Sequence["Played"], chooses_values: bool) -> dict[str, Any]:
     if ranks:
         found |= {f"precision_at_{top}": share(rank <= top for rank in ranks) for top in PRECISION_AT}
     if entities:
-        found["bleu"] = bleu([reply.predicted for reply in replies], [reply.expected for reply in replies])
+        found["bleu"] = bleu([reply.predicted for reply in settled], [reply.expected for reply in settled])
         found |= entity_f1(entities)
         found["invented_value_rate"] = share(each.has_invented for each in entities)
     return found

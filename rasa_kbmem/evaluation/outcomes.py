@@ -13,8 +13,13 @@ from rasa_kbmem.errors import KBMemError, StoryError
 from rasa_kbmem.evaluation.entities import Entities, entities_of
 from rasa_kbmem.evaluation.judging import Judge
 from rasa_kbmem.evaluation.ranking import rank, turn_of_entry
+from rasa_kbmem.knowledge.base import KnowledgeBase
+from rasa_kbmem.knowledge.query import Results, Row
 from rasa_kbmem.learners.follower import Attention, Follower
-from rasa_kbmem.story_format import ALSO_RIGHT, CANDIDATES, turn_from_slots
+from rasa_kbmem.memory.inventory import Inventory
+from rasa_kbmem.memory.reading.words import Splitter, values_of_rows
+from rasa_kbmem.memory.utterance import Reader
+from rasa_kbmem.story_format import ALSO_RIGHT, CANDIDATES, RESULTS, turn_from_slots
 
 _STORIES_AT_ONCE = 32
 # Attention is kept for the first mistake of this many stories.
@@ -37,6 +42,7 @@ class Outcome:
     has_right_action: bool
     needs_values: bool
     is_right: bool
+    open_values: int
     confidence: float
     policy: str
     seconds: float
@@ -55,6 +61,9 @@ class Outcome:
 @dataclass
 class Played:
     story: Story
+    judge: Judge
+    # All that the story's user and bot have said so far.
+    history: list[str] = field(default_factory=list)
     outcomes: list[Outcome] = field(default_factory=list)
 
     @property
@@ -64,7 +73,9 @@ class Played:
 
 def play(player: Player, stories: Sequence[Story]) -> list[Played]:
     """Several stories advance together, so that a generator can write their replies in one batch."""
-    played = [Played(story) for story in stories]
+    reader = Reader(player.kb, Inventory(tables=player.kb.kinds))
+    splitter = Splitter(reader.matcher, values_of_rows(_whole_rows(player.kb, stories)))
+    played = [Played(story, Judge(player.wordings, reader)) for story in stories]
     explained: set[int] = set()
     with tqdm(total=len(stories), desc="Stories", disable=None) as progress:
         for start in range(0, len(stories), _STORIES_AT_ONCE):
@@ -73,9 +84,8 @@ def play(player: Player, stories: Sequence[Story]) -> list[Played]:
                 player.foresee(list(questions.values()))
                 for number, question in questions.items():
                     try:
-                        outcome = _outcome(
-                            player, question, number not in explained and len(explained) < _MOST_EXPLAINED
-                        )
+                        may_explain = number not in explained and len(explained) < _MOST_EXPLAINED
+                        outcome = _outcome(player, question, played[number], splitter, may_explain)
                     except KBMemError as problem:
                         raise StoryError(stories[number].source, stories[number].name, problem) from None
                     if outcome.explanation:
@@ -102,38 +112,56 @@ def _in_step(plays: dict[int, Iterator[Question]]) -> Iterator[dict[int, Questio
         yield questions
 
 
-def _outcome(player: Player, question: Question, may_explain: bool) -> Outcome:
-    answer = player.answer(question)
-    predicted = answer.turn
-    is_trivial = question.action == predicted.action == LISTEN
-    follower = None if is_trivial else player.follower(question.tracker)
-    judge = Judge(player.wordings, follower.conversation if follower else None)
-    expected = judge.complete(turn_from_slots(question.action, question.slots))
-    accepted = [expected, *(judge.complete(turn_of_entry(e)) for e in question.slots.get(ALSO_RIGHT) or ())]
+def _whole_rows(kb: KnowledgeBase, stories: Sequence[Story]) -> Iterator[Row]:
+    for event in (event for story in stories for event in story.events):
+        found = event.value if getattr(event, "key", None) == RESULTS else None
+        for values in found if isinstance(found, list) else ():
+            if isinstance(values, dict) and values:
+                yield kb.carried_row("", Results.parse([values]).whole_rows[0])
+
+
+def _outcome(
+    player: Player, question: Question, story: Played, splitter: Splitter, may_explain: bool
+) -> Outcome:
+    answer, judge, heard = player.answer(question), story.judge, []
+    for each in question.since:
+        if isinstance(each, UserTurn):
+            judge.hear(each)
+            heard.append(each.text or f"/{each.intent}")
+        else:
+            judge.take_results(each)
+    predicted, expected = answer.turn, judge.expect(turn_from_slots(question.action, question.slots))
+    accepted = [expected, *(judge.expect(turn_of_entry(e)) for e in question.slots.get(ALSO_RIGHT) or ())]
     outcome = Outcome(
-        question.heard,
-        expected.action,
+        heard,
+        question.action,
         predicted.action,
-        judge.text_of(expected),
+        judge.text_of(expected.turn),
         judge.text_of(predicted),
-        any(judge.has_right_action(predicted, turn) for turn in accepted),
-        judge.needs_values(expected),
-        any(judge.is_right(predicted, turn) for turn in accepted),
+        any(judge.has_right_action(predicted, each) for each in accepted),
+        judge.needs_values(expected.turn),
+        any(judge.is_right(predicted, each) for each in accepted),
+        expected.open_values,
         answer.chances[predicted.action],
         answer.policy,
         answer.seconds,
         predicted.query.as_mapping() if predicted.query else None,
     )
-    if follower and not outcome.is_listening:
-        outcome.entities = entities_of(follower, _spoken(predicted, judge), _spoken(expected, judge))
+    story.history += heard
+    if player.policy and not outcome.is_listening and not expected.open_values:
+        texts = _spoken(predicted, judge), _spoken(expected.turn, judge)
+        rows = [*judge.rows.values(), *expected.rows]
+        outcome.entities = entities_of(splitter, rows, story.history, *texts)
+        story.history.append(texts[1])
     if entries := question.slots.get(CANDIDATES):
-        turns = [judge.complete(turn_of_entry(entry)) for entry in entries]
-        order = rank(turns, answer.chances, player.wordings, follower)
+        turns = [judge.expect(turn_of_entry(entry)).turn for entry in entries]
+        order = rank(turns, answer.chances, player.wordings, player.follower(question.tracker))
         outcome.ranking = [str(entries[at].get("id", at)) for at in order]
         places = (place for place, at in enumerate(order, 1) if judge.text_of(turns[at]) == outcome.expected)
         outcome.rank = next(places, len(order) + 1)
-    if follower and may_explain and not outcome.is_right:
+    if may_explain and not outcome.is_right and (follower := player.follower(question.tracker)):
         outcome.explanation = explain(follower, judge)
+    judge.take_turn(expected)
     return outcome
 
 

@@ -27,6 +27,7 @@ TITLES = {
     "responses": "Test responses",
     **_PERCENTAGES,
     "bleu": "BLEU",
+    "open_values": "Values left open, not scored",
     "listening_errors": "Listening errors",
     "training_seconds": "Training, s",
     "load_seconds": "Load, s",

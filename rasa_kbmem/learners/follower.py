@@ -20,11 +20,8 @@ from rasa_kbmem.errors import KnowledgeBaseUnavailable
 from rasa_kbmem.knowledge.limits import MAX_MESSAGE_CHARACTERS
 from rasa_kbmem.knowledge.live import Source
 from rasa_kbmem.knowledge.query import Query, Results, Row
-from rasa_kbmem.knowledge.text import key_of
 from rasa_kbmem.memory.conversation import Conversation
 from rasa_kbmem.memory.inventory import Use
-from rasa_kbmem.memory.reading.words import Splitter, Values, name_of, values_of_rows
-from rasa_kbmem.story_format import render
 
 # Both are below the 0.3 at which RulePolicy falls back, so that a bot's own fallback comes first.
 DOUBT, GUESS = 0.2, 0.1
@@ -54,8 +51,7 @@ class Attention:
 
 
 class Follower(ABC):
-    def __init__(self, conversation: Conversation, source: Source, splitter: Splitter) -> None:
-        self._splitter = splitter
+    def __init__(self, conversation: Conversation, source: Source) -> None:
         self.conversation = conversation
         self.inventory = conversation.inventory
         self.steps: list[Step] = []
@@ -138,24 +134,6 @@ class Follower(ABC):
         status = self.conversation.findings.status
         is_last = reply.rows and status == FOUND and set(self.conversation.findings.fresh) <= set(reply.rows)
         return EXHAUSTED if is_last else status
-
-    def values_in(self, text: str) -> list[str]:
-        words = self._splitter.split(text, self._values_at_hand())
-        return [word.spelling for word in words if word.columns]
-
-    def is_grounded(self, value: str) -> bool:
-        """Whether the knowledge base, the rows at hand or the dialogue has the value."""
-        if name_of(value) in self._values_at_hand() or self.conversation.kb.readings(key_of(value)):
-            return True
-        said = [value for step in self.steps for value in self.values_in(step.turn.text or "")]
-        for turn in (step.turn for step in self.steps if isinstance(step.turn, BotTurn)):
-            said += self.values_in(render(self.inventory.texts.get(turn.action, ""), turn))
-            said += [condition.value for condition in turn.query.conditions] if turn.query else []
-        said += [cell.mention.value for cell in self.conversation.cells]
-        return name_of(value) in map(name_of, said)
-
-    def _values_at_hand(self) -> Values:
-        return values_of_rows(self.conversation.rows_at_hand)
 
     def _is_learned(self, action: str) -> bool:
         """Whether the network has a say in the action's values."""

@@ -88,7 +88,7 @@ class PointerLearner(Learner):
 
 class PointerFollower(Follower):
     def __init__(self, learner: PointerLearner, memory: Memory, source: Source) -> None:
-        super().__init__(memory.conversation, source, learner.splitter(memory.conversation.reader))
+        super().__init__(memory.conversation, source)
         self._learner = learner
         self._memory = memory
         # The memory to ask: this one, or a view of it in which another row is meant.

@@ -49,7 +49,7 @@ class ReadingLearner(Learner, ABC):
 
 class ReadingFollower(Follower, ABC):
     def __init__(self, script: Script, source: Source) -> None:
-        super().__init__(script.conversation, source, script.splitter)
+        super().__init__(script.conversation, source)
         self.script = script
 
     def _attention_by_step(

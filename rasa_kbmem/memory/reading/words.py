@@ -54,7 +54,7 @@ def values_of_rows(rows: Iterable[Row]) -> dict[str, list[str]]:
 class Splitter:
     def __init__(self, matcher: Matcher, story_values: Values) -> None:
         """`story_values` are those that only the rows in training stories have."""
-        self._matcher, self._story_values = matcher, story_values
+        self.kb, self._matcher, self._story_values = matcher.kb, matcher, story_values
         self._phrases = lru_cache(maxsize=20_000)(self._phrases_in)
 
     def split(self, text: str, near: Values, is_users: bool = False, only_near: bool = False) -> list[Word]:
