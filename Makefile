@@ -14,7 +14,7 @@ chat: setup
 		|| { cat chat.log; exit 1; }
 
 test: setup
-	"$(BIN)/pytest"
+	"$(BIN)/pytest" -n 2 --dist loadfile
 
 lint: setup
 	"$(BIN)/ruff" check .

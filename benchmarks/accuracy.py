@@ -18,8 +18,8 @@ from benchmarks.harness import (
     report,
     variant,
 )
+from rasa_kbmem.backends.sources.facts import read_fact_records
 from rasa_kbmem.cli import quiet_rasa
-from rasa_kbmem.knowledge.sources.facts import read_fact_records
 from rasa_kbmem.yaml_files import read_yaml, yaml_text
 from rasa_kbmem_converters.babi import read_babi
 from rasa_kbmem_converters.corpus import SILENCE, Answer, Said

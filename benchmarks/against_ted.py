@@ -9,8 +9,8 @@ from statistics import median
 from benchmarks import harness
 from benchmarks.corpora import convert, files, first_dialogues
 from benchmarks.harness import IS_QUICK, POLICY, ROOT, WORK, command
-from rasa_kbmem.authoring.layout import write_project
 from rasa_kbmem.evaluation.level_field import LevelField
+from rasa_kbmem.project.layout import write_project
 from rasa_kbmem.yaml_files import read_yaml, yaml_text
 
 TED = {"name": "TEDPolicy", "max_history": 5, "constrain_similarities": True, "entity_recognition": False}

@@ -18,7 +18,7 @@ from benchmarks.harness import (
     variant,
 )
 from benchmarks.references import score_babi_format, score_kvret
-from rasa_kbmem.knowledge.sources.facts import read_fact_records
+from rasa_kbmem.backends.sources.facts import read_fact_records
 
 ALL = ("kbmem", "hmn", "hmn_cfo", "mem2seq", "seq2seq_attention", "seq2seq")
 # A quick run has the default generator everywhere, and HMN on KVRET.

@@ -7,10 +7,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from rasa_kbmem.backends.sources.facts import parse_fact
 from rasa_kbmem.evaluation.entities import Entities
 from rasa_kbmem.evaluation.metrics import bleu, entity_f1
-from rasa_kbmem.knowledge.sources.facts import parse_fact
-from rasa_kbmem.memory.reading.words import name_of
+from rasa_kbmem.nlu.words import name_of
 
 _LONGEST_ENTITY = 7
 

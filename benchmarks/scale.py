@@ -3,6 +3,7 @@
 import json
 import random
 import sys
+from datetime import date, timedelta
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -10,6 +11,7 @@ from time import perf_counter
 from benchmarks import harness
 from benchmarks.harness import WORK, command
 from rasa_kbmem.cli import quiet_rasa
+from tests import ferries
 from tests.bots import Bot
 from tests.shop import KB, shop
 
@@ -81,6 +83,49 @@ def _measure_rows():
     return found
 
 
+def write_ferries(path, count):
+    chance = random.Random(count)
+    first = date(2025, 1, 1)
+    with path.open("w") as file:
+        file.write(ferries.KB.split()[0] + "\n")
+        for n in range(count):
+            cells = (
+                f"Vessel {n:x}",
+                f"port{n % 200}",
+                f"{chance.randrange(24):02}:{chance.randrange(60):02}",
+                f"{first + timedelta(chance.randrange(700)):%d %b %Y}",
+                f"€{chance.randrange(500, 20_000) / 100:.2f}",
+                f"{chance.randrange(1, 30)} h",
+                "; ".join(f"extra{each}" for each in chance.sample(range(40), 2)),
+            )
+            file.write(",".join(cells) + "\n")
+
+
+def _measure_conditions():
+    import rasa_kbmem.adapters.policy  # noqa: F401
+
+    started = perf_counter()
+    bot = Bot(next(Path("models").absolute().glob("*.tar.gz")))
+    found = {"Load, s": perf_counter() - started}
+    for kind, wording in {
+        "One value": "a ferry from port{n}",
+        "Any of two": "a ferry from port{n} or port1{n}",
+        "Not a value": "any port but port{n}",
+        "A range": "a fare between {n} and 1{n}",
+        "A time": "a ferry after 07:{n}",
+        "A date": "a ferry on {n} March 2025",
+        "A tag": "a ferry with a extra{n}",
+        "No such tag": "one without a extra{n}",
+        "An order": "the cheapest from port{n}",
+        "A count": "how many from port{n}",
+        "A mean": "the average fare from port{n}",
+    }.items():
+        found[f"{kind}, ms"] = timed(bot.chat, [wording.format(n=n) for n in range(10, 31)])
+        if not bot.tracker().get_slot("kbmem_results")["count"]:
+            raise SystemExit(f"'{wording}' found nothing, so its time says nothing.")
+    return found
+
+
 def _measure_turns():
     import rasa_kbmem.adapters.policy  # noqa: F401
 
@@ -117,19 +162,31 @@ def rows():
         yield [f"{count:,}", *(f"{value:.3g}" for value in found.values())]
 
 
+def conditions():
+    """A whole turn with a new query of each kind, on a million rows with a column of each type."""
+    project = ferries.ferries(WORK / "conditions")
+    harness.trained(project)
+    write_ferries(project / "kb.csv", 1_000_000)
+    return [["", "1,000,000 rows"], *([k, f"{v:.1f}"] for k, v in _measured(project, "conditions").items())]
+
+
 def turns():
     write_rows((project := _project()) / "kb.csv", 10_000)
     found = _measured(project, "turns")
     return [["", *found], ["Resident memory, MB", *(f"{value:.0f}" for value in found.values())]]
 
 
-PARTS = [rows, turns]
+PARTS = [rows, conditions, turns]
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--measure"]:
         quiet_rasa()
         Path("measured.json").write_text(
-            json.dumps({"rows": _measure_rows, "turns": _measure_turns}[sys.argv[2]]())
+            json.dumps(
+                {"rows": _measure_rows, "conditions": _measure_conditions, "turns": _measure_turns}[
+                    sys.argv[2]
+                ]()
+            )
         )
     else:
         harness.run_parts(__doc__, PARTS)

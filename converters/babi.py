@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
+from rasa_kbmem.backends.sources.facts import parse_fact
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.files import open_text
-from rasa_kbmem.knowledge.sources.facts import parse_fact
 from rasa_kbmem_converters.corpus import NO_RESULT, SILENCE, Answer, Listing, Said, Transcript
 
 _NUMBERED = re.compile(r"(\d+) +(.*)")

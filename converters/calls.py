@@ -3,15 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from rasa_kbmem.backends.table import StoredTable
 from rasa_kbmem.errors import KBMemError
-from rasa_kbmem.knowledge.query import Condition, Query
-from rasa_kbmem.knowledge.table import Table
-from rasa_kbmem.knowledge.text import column_name
+from rasa_kbmem.schema.query import Clause, Query
+from rasa_kbmem.schema.text import column_name
 from rasa_kbmem_converters.corpus import Answer
 
 
 class Calls:
-    def __init__(self, calls: Sequence[Answer], table: Table) -> None:
+    def __init__(self, calls: Sequence[Answer], table: StoredTable) -> None:
         by_length: dict[int, list[Answer]] = defaultdict(list)
         for call in calls:
             by_length[len(_fields(call.text))].append(call)
@@ -31,11 +31,13 @@ class Calls:
             return None
         pairs = zip(self._columns[len(fields)], fields, strict=True)
         return Query(
-            tuple(Condition(c, "eq", v) for c, v in pairs if v not in self._anything and not _names(v, c))
+            tuple(Clause(c, "eq", v) for c, v in pairs if v not in self._anything and not _names(v, c))
         )
 
     def _holders(self, value: str) -> list[str]:
-        return [c for c in self._table.columns if _names(value, c) or self._table.rows_with(c, value, 1)]
+        return [
+            c for c in self._table.schema.columns if _names(value, c) or self._table.rows_with(c, value, 1)
+        ]
 
     def _assign(self, calls: Sequence[Answer]) -> list[str]:
         votes: Counter[tuple[int, str]] = Counter()

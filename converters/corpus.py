@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from rasa_kbmem.knowledge.sources.facts import Fact, records_of
+from rasa_kbmem.backends.sources.facts import Fact, records_of
 
 CALL = "api_call"
 NO_RESULT = "api_call no result"

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from rasa_kbmem.backends.sources.facts import parse_fact
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.files import read_json
-from rasa_kbmem.knowledge.sources.facts import parse_fact
 from rasa_kbmem_converters.corpus import Answer, Said, Transcript
 
 _ANSWERS = ".answers.json"

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from rasa_kbmem import story_format
-from rasa_kbmem.authoring.layout import (
+from rasa_kbmem.errors import KBMemError
+from rasa_kbmem.files import read_json
+from rasa_kbmem.project.layout import (
     StoryStep,
     config_text,
     dialogues_option,
@@ -17,10 +19,8 @@ from rasa_kbmem.authoring.layout import (
     training_files,
     write_project,
 )
-from rasa_kbmem.errors import KBMemError
-from rasa_kbmem.files import read_json
-from rasa_kbmem.knowledge.table import ID
-from rasa_kbmem.knowledge.text import column_name
+from rasa_kbmem.schema.tables import ID
+from rasa_kbmem.schema.text import column_name
 from rasa_kbmem.yaml_files import Inline, collector_paused
 from rasa_kbmem_converters.project import GENERATED, unused_name
 

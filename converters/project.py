@@ -6,7 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from rasa_kbmem import story_format
-from rasa_kbmem.authoring.layout import (
+from rasa_kbmem.backends.sources.facts import read_fact_records
+from rasa_kbmem.dialogue import QUERY_RESPONSE, TEXT_RESPONSE
+from rasa_kbmem.errors import KBMemError
+from rasa_kbmem.project.layout import (
     config_text,
     dialogues_option,
     domain_text,
@@ -15,9 +18,6 @@ from rasa_kbmem.authoring.layout import (
     training_files,
     write_project,
 )
-from rasa_kbmem.dialogue import QUERY_RESPONSE, TEXT_RESPONSE
-from rasa_kbmem.errors import KBMemError
-from rasa_kbmem.knowledge.sources.facts import read_fact_records
 from rasa_kbmem.yaml_files import collector_paused
 from rasa_kbmem_converters.corpus import Record, Transcript, records_in
 from rasa_kbmem_converters.stories import StoryWriter

@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import Any
 
 from rasa_kbmem import story_format
-from rasa_kbmem.authoring.layout import StoryStep, bot_steps, slot_steps
+from rasa_kbmem.backends.knowledge_base import KnowledgeBase
+from rasa_kbmem.backends.sources.facts import SUBJECT
+from rasa_kbmem.backends.sources.json_file import table_of_records
 from rasa_kbmem.dialogue import QUERY_RESPONSE
-from rasa_kbmem.knowledge.base import KnowledgeBase
-from rasa_kbmem.knowledge.sources.facts import SUBJECT
-from rasa_kbmem.knowledge.sources.json_file import table_of_records
-from rasa_kbmem.knowledge.text import key_of
-from rasa_kbmem.knowledge.values import as_number
+from rasa_kbmem.project.layout import StoryStep, bot_steps, slot_steps
+from rasa_kbmem.schema.text import key_of
+from rasa_kbmem.schema.values import as_number
 from rasa_kbmem.story_format import COLUMN_PREFIX
 from rasa_kbmem.yaml_files import Inline
 from rasa_kbmem_converters.calls import Calls

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from rasa_kbmem.knowledge.base import KnowledgeBase
-from rasa_kbmem.knowledge.matcher import Lexicon, Matcher
-from rasa_kbmem.knowledge.sources.facts import SUBJECT
-from rasa_kbmem.knowledge.text import key_of
-from rasa_kbmem.knowledge.values import as_number
+from rasa_kbmem.backends.knowledge_base import KnowledgeBase
+from rasa_kbmem.backends.sources.facts import SUBJECT
+from rasa_kbmem.nlu.matcher import Matcher
+from rasa_kbmem.ontology import Lexicon
+from rasa_kbmem.schema.text import key_of
+from rasa_kbmem.schema.values import as_number
 from rasa_kbmem.story_format import COLUMN_PREFIX
 from rasa_kbmem_converters.corpus import Answer, Line, Listing, Record
 
@@ -60,23 +61,19 @@ class ValueFinder:
             names = (v.text for v in values if v.column == SUBJECT and (v.is_grounded or len(values) > 1))
             scene.subject = next(names, scene.subject)
         else:
-            for _, _, readings in self._matches(line.text):
-                scene.keys.update(map(key_of, readings.values()))
-                scene.subject = readings.get(SUBJECT, scene.subject)
+            for _, _, links in self._matches(line.text):
+                scene.keys.update(map(key_of, links.values()))
+                scene.subject = links.get(SUBJECT, scene.subject)
 
     def values(self, scene: Scene, text: str) -> list[Value]:
         matches = self._matches(text)
-        subject = (
-            next((readings[SUBJECT] for *_, readings in matches if SUBJECT in readings), scene.subject) or ""
-        )
+        subject = next((links[SUBJECT] for *_, links in matches if SUBJECT in links), scene.subject) or ""
         row = self._table.row(subject)
         record = scene.records.get(subject) or (row.values if row else {})
         found = []
-        for start, end, readings in matches:
-            column = next(
-                (c for c, value in readings.items() if record.get(c) == value), next(iter(readings))
-            )
-            value = readings[column]
+        for start, end, links in matches:
+            column = next((c for c, value in links.items() if record.get(c) == value), next(iter(links)))
+            value = links[column]
             is_grounded = key_of(value) in scene.keys or (column != SUBJECT and record.get(column) == value)
             if is_grounded or self._table.rows_with(column, value, 1):
                 found.append(Value(start, end, column, value, is_grounded))
@@ -96,13 +93,13 @@ class ValueFinder:
         found = []
         for match in matched.matches:
             start, end = matched.span_of(match)
-            readings = {reading.column: reading.value for reading in match.readings}
+            links = {reading.column: reading.value for reading in match.links}
             # Punctuation is no part of a key, but may be part of the value: '(01) 234', 'Yo!'.
-            for value in readings.values():
+            for value in links.values():
                 at = text.find(value, max(0, end - len(value)), start + len(value))
                 start, end = (at, at + len(value)) if at >= 0 else (start, end)
             if not re.search(r"[\w-]", text[max(0, start - 1) : start] + text[end : end + 1]):
-                found.append((start, end, readings))
+                found.append((start, end, links))
         return found
 
 

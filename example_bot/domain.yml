@@ -68,6 +68,8 @@ responses:
   - text: I know no place like that. Shall we try something else?
   utter_no_more:
   - text: That was the last one. Shall we try another cuisine or area?
+  utter_kb_gone:
+  - text: I'm afraid that {kb_name} is no longer on my list.
   utter_welcome:
   - text: You're welcome!
   utter_goodbye:

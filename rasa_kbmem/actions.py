@@ -1,22 +1,29 @@
 """For an action server: answers the policy's queries from any of rasa_sdk's knowledge bases."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from rasa_sdk import Action, Tracker
 from rasa_sdk.events import SlotSet
 from rasa_sdk.executor import CollectingDispatcher
-from rasa_sdk.knowledge_base.storage import KnowledgeBase
+from rasa_sdk.knowledge_base import storage
 from rasa_sdk.utils import call_potential_coroutine
 
+from rasa_kbmem.backends.knowledge_base import KnowledgeBase
+from rasa_kbmem.backends.sources.json_file import table_of_records
+from rasa_kbmem.backends.table import PAGE
 from rasa_kbmem.dialogue import FOUND, NONE, QUERY_ACTION
 from rasa_kbmem.errors import KBMemError, suggest
-from rasa_kbmem.knowledge.limits import MAX_FETCHED_ROWS
-from rasa_kbmem.knowledge.query import Query, Results
-from rasa_kbmem.knowledge.sources.json_file import table_of_records
-from rasa_kbmem.knowledge.table import ID
-from rasa_kbmem.knowledge.text import column_name
-from rasa_kbmem.knowledge.values import as_number, as_text, as_truth
+from rasa_kbmem.limits import MAX_FETCHED_ROWS
+from rasa_kbmem.schema.column import Type
+from rasa_kbmem.schema.inference import infer_schema
+from rasa_kbmem.schema.overrides import parse_overrides
+from rasa_kbmem.schema.query import ORDER, TAG_TESTS, Query, Results
+from rasa_kbmem.schema.tables import ID
+from rasa_kbmem.schema.text import column_name
+from rasa_kbmem.schema.values import as_number, as_text, as_truth
 from rasa_kbmem.story_format import QUERY, RESULTS, STATUS, TABLE
 
 _FEW_OBJECTS = 1_000
@@ -26,8 +33,17 @@ class ActionKBQuery(Action, ABC):
     """Subclass it, and pass your knowledge base to `__init__`."""
 
     @abstractmethod
-    def __init__(self, knowledge_base: KnowledgeBase, object_type: str | None = None) -> None:
-        """`object_type` is the one asked when the stories set no kbmem_table. By default, the first."""
+    def __init__(
+        self,
+        knowledge_base: storage.KnowledgeBase,
+        object_type: str | None = None,
+        columns: Mapping[str, Any] | None = None,
+    ) -> None:
+        """`object_type` is the one asked when the stories set no kbmem_table. By default, the first.
+
+        `columns` overrules the inferred types, as the option `columns:` does.
+        """
+        self._columns = parse_overrides(columns or {})
         self.knowledge_base = knowledge_base
         self._object_type = object_type
 
@@ -48,13 +64,14 @@ class ActionKBQuery(Action, ABC):
             column_name(name): name
             for name in await call_potential_coroutine(kb.get_attributes_of_object(kind))
         }
-        # A knowledge base compares exactly. Numbers, truth values and comparisons are left to the table.
+        # A knowledge base compares exactly. All but the plainest tests are left to the table.
         filters = [
             {"name": attributes[c.column], "value": c.value}
             for c in query.conditions
             if c.operator == "eq"
+            and sum(other.column == c.column for other in query.conditions) == 1
             and c.column in attributes
-            and as_number(c.value) is None
+            and not any(map(str.isdigit, c.value))
             and not as_truth(c.value)
         ]
         # Few objects are all fetched, so that any spelling of a value fits, as it does in a file.
@@ -71,9 +88,12 @@ class ActionKBQuery(Action, ABC):
         # In the order of their keys, since a knowledge base may shuffle them.
         records = [{**each, ID: each[key]} if key in each else each for each in objects]
         records.sort(key=lambda each: (as_number(as_text(each.get(ID))) or 0, as_text(each.get(ID, each))))
-        table = table_of_records(kind, records)
-        found = table.search(query.conditions)
-        return Results(tuple(dict(row.values) for row in table.rows_of(found)), found.count)
+        raw = table_of_records(column_name(kind), records)
+        tags = {c.column: {"type": Type.TAGS} for c in query.conditions if c.operator in TAG_TESTS}
+        overrides = {name: each for name, each in (tags | self._columns).items() if name in raw.columns}
+        table = KnowledgeBase([raw], infer_schema([raw.sample()], overrides)).tables[raw.name]
+        rows = table.rows(query, PAGE) if query.modifier(ORDER) else table.rows_at_extremes(query)
+        return replace(table.search(query), rows=tuple(dict(row.values) for row in rows))
 
     async def _fetch(self, kind: str, filters: list[dict[str, str]], most: int) -> list[dict[str, Any]]:
         return await call_potential_coroutine(self.knowledge_base.get_objects(kind, filters, most + 1))

@@ -37,7 +37,9 @@ def _parser() -> ArgumentParser:
         return added
 
     init = command(_init, "init")
-    init.add_argument("--kb", type=Path, required=True, metavar="FILE", help="CSV, TSV, JSON or SQLite")
+    init.add_argument("--kb", type=Path, required=True, metavar="FILE", help="CSV, TSV, XLSX, JSON or SQLite")
+    init.add_argument("--tables", nargs="+", default=[], metavar="NAME", help="those that the bot may read")
+    init.add_argument("--columns", default="{}", metavar="YAML", help="as `columns:` in config.yml")
     init.add_argument("--out", type=Path, required=True, metavar="DIR", help="the new project's folder")
 
     check = command(_check, "check")
@@ -88,19 +90,23 @@ def _count(text: str) -> int:
 
 def _init(given: Namespace) -> None:
     """Make a bot that trains and chats at once, from a table."""
-    from rasa_kbmem.authoring.starter import make_project
+    from rasa_kbmem.project.starter import make_project
+    from rasa_kbmem.yaml_files import parse_yaml
 
-    make_project(given.kb, given.out)
+    make_project(given.kb, given.out, given.tables, parse_yaml(given.columns, "--columns"))
     print(f"Wrote {given.out}. Next: cd {given.out} && rasa train && rasa shell")
 
 
 def _check(given: Namespace) -> int:
     """Report what would go wrong in a project, and how to fix it."""
     quiet_rasa()
-    from rasa_kbmem.checking.check import check_project
+    from rasa_kbmem.project.check import check_project
 
     findings = check_project(given.project)
-    print("\n".join(f"{finding.level}: {finding.text}" for finding in findings) or "No problems found.")
+    lines = [f"{finding.level}: {finding.text}" for finding in findings]
+    print(
+        *lines, *(["No problems found."] if all(each.level == "table" for each in findings) else []), sep="\n"
+    )
     return int(any(finding.level == "error" for finding in findings))
 
 

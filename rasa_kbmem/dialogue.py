@@ -1,12 +1,13 @@
-"""A conversation, apart from any framework."""
+"""Turns and dialogues as plain data, with nothing of Rasa."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from rasa_kbmem.knowledge.query import Condition, Query, Results
-from rasa_kbmem.knowledge.text import key_of
+from rasa_kbmem.schema.query import Clause, Query, Results
+from rasa_kbmem.schema.tables import Fingerprint
+from rasa_kbmem.schema.text import key_of
 
 LISTEN = "action_listen"
 FALLBACK = "action_default_fallback"
@@ -15,6 +16,8 @@ QUERY_ACTION = "action_kb_query"
 TEXT_RESPONSE = "utter_kb_text"
 # Optional: how one row of a list is worded.
 LIST_ITEM_RESPONSE = "utter_kb_list_item"
+# Optional: says that the row under discussion has left the knowledge base.
+GONE_RESPONSE = "utter_kb_gone"
 
 FOUND, NONE, EXHAUSTED = STATUSES = ("found", "none", "exhausted")
 
@@ -48,6 +51,9 @@ class BotTurn:
     listed: tuple[str, ...] = ()
     query: Query | None = None
     text: str | None = None  # a reply that no template holds
+    number: str | None = None  # a count, sum or mean
+    # Of its row or its list, where the policy took the turn.
+    fingerprints: tuple[Fingerprint, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -68,7 +74,7 @@ START = BotTurn(LISTEN)
 
 @dataclass(frozen=True)
 class Dialogue:
-    """The first step's turn is START. Listening is implied before each user turn."""
+    """One story as steps. The first step's turn is START, and listening is implied before each user turn."""
 
     steps: tuple[Step, ...]
     name: str = ""
@@ -85,8 +91,8 @@ class Dialogue:
         return [step.turn for step in self.steps if isinstance(step.turn, BotTurn)]
 
     @property
-    def conditions(self) -> list[Condition]:
-        """Those of all its queries."""
+    def conditions(self) -> list[Clause]:
+        """The conditions of all its queries."""
         return [condition for turn in self.bot_turns if turn.query for condition in turn.query.conditions]
 
     def has_typed(self, value: str) -> bool:
@@ -107,3 +113,4 @@ class Wording:
     text: str = ""
     columns: tuple[str, ...] = ()
     shows_list: bool = False
+    says_number: bool = False

@@ -1,9 +1,9 @@
 """The errors that a user can fix."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from difflib import get_close_matches
-from pathlib import Path
 
 
 class KBMemError(Exception):
@@ -32,7 +32,18 @@ class StoryError(KBMemError):
 def place_of_story(source: str, story: str) -> str:
     """The story's file, line and name. Rasa keeps no line numbers, so the line is found by the name."""
     first = story.split(" > ")[0]
-    lines = Path(source).read_text("utf-8", "replace").splitlines() if Path(source).is_file() else []
     heading = re.compile(rf"""\s*-?\s*(story|rule):\s*['"]?{re.escape(first)}['"]?\s*(#.*)?""")
-    line = next((f", line {number}" for number, text in enumerate(lines, 1) if heading.fullmatch(text)), "")
-    return f"{source}{line}, story '{story}'"
+    return f"{_first_line(source, heading.fullmatch)}, story '{story}'"
+
+
+def place_of_text(source: str, text: str) -> str:
+    """The source and, if it is a text file, the first line that has `text`."""
+    return _first_line(source, lambda line: text in line)
+
+
+def _first_line(source: str, is_wanted: Callable[[str], object]) -> str:
+    with suppress(OSError, UnicodeDecodeError), open(source, encoding="utf-8") as file:
+        for number, line in enumerate(file, 1):
+            if is_wanted(line.rstrip("\n")):
+                return f"{source}, line {number}"
+    return source

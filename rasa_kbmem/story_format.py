@@ -6,9 +6,10 @@ from typing import Any
 
 from rasa_kbmem.dialogue import BotTurn, Wording
 from rasa_kbmem.errors import KBMemError
-from rasa_kbmem.knowledge.query import Query
-from rasa_kbmem.knowledge.text import column_name
-from rasa_kbmem.knowledge.values import as_text
+from rasa_kbmem.schema.query import Query
+from rasa_kbmem.schema.tables import Fingerprint
+from rasa_kbmem.schema.text import column_name
+from rasa_kbmem.schema.values import as_text
 
 COLUMN_PREFIX = "kb_"
 QUERY = "kbmem_query"
@@ -18,13 +19,16 @@ STATUS = "kbmem_status"
 ROW = "kbmem_row"
 LIST = "kbmem_list"
 TEXT = "kbmem_text"
+NUMBER = "kbmem_number"
 ALSO_RIGHT = "kbmem_also_right"
 CANDIDATES = "kbmem_candidates"
-OWN_SLOTS = (QUERY, TABLE, RESULTS, STATUS, ROW, LIST, TEXT, ALSO_RIGHT, CANDIDATES)
+OWN_SLOTS = (QUERY, TABLE, RESULTS, STATUS, ROW, LIST, TEXT, NUMBER, ALSO_RIGHT, CANDIDATES)
+# No slot, but a part of the record that the policy keeps of each of its turns.
+FINGERPRINTS = "fingerprints"
 # A story that ends at a checkpoint which leads nowhere says nothing of what comes next.
 CUT_OFF = {"checkpoint": "cut off"}
 
-_PLACEHOLDER = re.compile(r"(?<!\{)\{(kb_[^{}\n]*|kbmem_list|kbmem_text)\}")
+_PLACEHOLDER = re.compile(r"(?<!\{)\{(kb_[^{}\n]*|kbmem_list|kbmem_text|kbmem_number)\}")
 
 
 def is_own_slot(name: str) -> bool:
@@ -48,6 +52,8 @@ def turn_from_slots(action: str, slots: Mapping[str, Any]) -> BotTurn:
         tuple(map(as_text, listed)),
         Query.parse(given[QUERY], table) if QUERY in given else None,
         str(given[TEXT]) if TEXT in given else None,
+        as_text(given[NUMBER]) if NUMBER in given else None,
+        tuple(Fingerprint(*each) for each in given.get(FINGERPRINTS, ())),
     )
 
 
@@ -58,6 +64,8 @@ def slots_of_turn(turn: BotTurn) -> dict[str, Any]:
         ROW: turn.row,
         LIST: list(turn.listed) or None,
         TEXT: turn.text,
+        NUMBER: turn.number,
+        FINGERPRINTS: list(map(list, turn.fingerprints)) or None,
         **{COLUMN_PREFIX + column: value for column, value in turn.values.items()},
     }
     return {name: value for name, value in slots.items() if value is not None}
@@ -71,6 +79,7 @@ def wording_of(variations: Iterable[Mapping[str, Any]]) -> Wording:
         next((variation["text"] for variation in variations if variation.get("text")), ""),
         tuple(name.removeprefix(COLUMN_PREFIX) for name in names if name.startswith(COLUMN_PREFIX)),
         LIST in names,
+        NUMBER in names,
     )
 
 

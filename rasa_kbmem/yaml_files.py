@@ -61,14 +61,16 @@ _Dumper.add_representer(
 
 def read_yaml(path: Path) -> Any:
     with open_text(path) as file, collector_paused():
-        try:
-            return yaml.load(file.read(), _Loader)
-        except yaml.YAMLError as error:
-            mark = getattr(error, "problem_mark", None)
-            place = f"{path}, line {mark.line + 1}" if mark else path
-            raise KBMemError(
-                f"{place}: this is not valid YAML: {getattr(error, 'problem', error)}."
-            ) from None
+        return parse_yaml(file.read(), str(path))
+
+
+def parse_yaml(text: str, source: str) -> Any:
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{source}, line {mark.line + 1}" if mark else source
+        raise KBMemError(f"{place}: this is not valid YAML: {getattr(error, 'problem', error)}.") from None
 
 
 def yaml_text(content: Any) -> str:

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 import pytest
 
-from rasa_kbmem.authoring.layout import config_text, stories_text
+from rasa_kbmem.project.layout import config_text, stories_text
 from rasa_kbmem.yaml_files import Inline, read_yaml, yaml_text
 
 ROOT = Path(__file__).parents[1]

@@ -15,7 +15,7 @@ import pytest
 
 from rasa_kbmem import cli
 from rasa_kbmem.adapters.options import PolicyOptions
-from rasa_kbmem.learners.families import GENERATING, SELECTING
+from rasa_kbmem.architectures import GENERATING, SELECTING
 from rasa_kbmem.yaml_files import read_yaml
 from tests.bots import ANY_SLOT, ROOT, Bot, inside, small_bot, story, train, write
 from tests.converters import flights

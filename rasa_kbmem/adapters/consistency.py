@@ -6,6 +6,7 @@ from typing import Any
 from rasa.shared.core.domain import Domain
 
 from rasa_kbmem import story_format
+from rasa_kbmem.backends.knowledge_base import KnowledgeBase
 from rasa_kbmem.dialogue import (
     LIST_ITEM_RESPONSE,
     QUERY_ACTION,
@@ -15,8 +16,8 @@ from rasa_kbmem.dialogue import (
     Wording,
 )
 from rasa_kbmem.errors import place_of_story, suggest
-from rasa_kbmem.knowledge.base import KnowledgeBase
-from rasa_kbmem.memory.inventory import Inventory, Use
+from rasa_kbmem.ontology import ActionSpec, Ontology
+from rasa_kbmem.schema.tables import Schema
 from rasa_kbmem.story_format import COLUMN_PREFIX, is_own_slot, wording_of
 
 
@@ -37,8 +38,8 @@ def unknown_actions(dialogues: Iterable[Dialogue], domain: Domain, generates: bo
                 )
 
 
-def unknown_columns(wordings: Mapping[str, Wording], tables: Mapping[str, Iterable[str]]) -> Iterator[str]:
-    columns = {COLUMN_PREFIX + column for names in tables.values() for column in names}
+def unknown_columns(wordings: Mapping[str, Wording], schema: Schema) -> Iterator[str]:
+    columns = {COLUMN_PREFIX + column for column in schema.columns}
     for response, wording in wordings.items():
         for slot in (COLUMN_PREFIX + column for column in wording.columns):
             if slot not in columns:
@@ -50,7 +51,7 @@ def unknown_columns(wordings: Mapping[str, Wording], tables: Mapping[str, Iterab
                 yield f"The domain's response '{response}' has {{{slot}}}, which names no column. {fix}"
 
 
-def slot_problems(inventory: Inventory, kb: KnowledgeBase, domain: Domain, generates: bool) -> Iterator[str]:
+def slot_problems(ontology: Ontology, kb: KnowledgeBase, domain: Domain, generates: bool) -> Iterator[str]:
     declared = {slot.name: slot for slot in domain.slots}
     needed: dict[str, str] = {story_format.TEXT: TEXT_RESPONSE} if generates else {}
     if generates and TEXT_RESPONSE not in domain.responses:
@@ -58,9 +59,9 @@ def slot_problems(inventory: Inventory, kb: KnowledgeBase, domain: Domain, gener
             f"HMNPolicy speaks through the response {TEXT_RESPONSE}, which the domain lacks. Add it under "
             f'`responses:` as `{TEXT_RESPONSE}: [{{text: "{{{story_format.TEXT}}}"}}]`.'
         )
-    for action, use in inventory.uses.items():
+    for action, spec in ontology.specs.items():
         if action != LIST_ITEM_RESPONSE:
-            needed |= dict.fromkeys(_slots_for(action, use, len(inventory.tables) > 1), action)
+            needed |= dict.fromkeys(_slots_for(action, spec, len(ontology.schema.tables) > 1), action)
     for slot, action in needed.items():
         if slot not in declared:
             yield (
@@ -70,20 +71,21 @@ def slot_problems(inventory: Inventory, kb: KnowledgeBase, domain: Domain, gener
     for name, slot in declared.items():
         if is_own_slot(name) and name != story_format.STATUS and slot.influence_conversation:
             yield f"The domain's slot {name} is the policy's, and must not steer. Give it `type: any`."
-    if QUERY_RESPONSE in inventory.actions and not kb.tables:
+    if QUERY_RESPONSE in ontology.actions and not kb.tables:
         yield (
             f"Stories use {QUERY_RESPONSE}, but the policy has no `knowledge_base:` in config.yml. "
             f"Give it one, or use {QUERY_ACTION}."
         )
 
 
-def _slots_for(action: str, use: Use, has_several_tables: bool) -> list[str]:
+def _slots_for(action: str, spec: ActionSpec, has_several_tables: bool) -> list[str]:
     is_needed = {
-        story_format.QUERY: use.queries,
+        story_format.QUERY: spec.queries,
         story_format.RESULTS: action == QUERY_ACTION,
         story_format.TABLE: action == QUERY_ACTION and has_several_tables,
-        story_format.LIST: use.list_length,
-        story_format.ROW: use.acts_on_row and not use.row_columns,
+        story_format.LIST: spec.list_length,
+        story_format.NUMBER: spec.says_number,
+        story_format.ROW: spec.acts_on_row and not spec.row_columns,
     }
-    columns = (COLUMN_PREFIX + column for column in (*use.row_columns, *use.said_columns))
+    columns = (COLUMN_PREFIX + column for column in (*spec.row_columns, *spec.said_columns))
     return [*columns, *(slot for slot in is_needed if is_needed[slot])]

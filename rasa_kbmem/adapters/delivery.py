@@ -1,4 +1,4 @@
-"""Puts a reply's values into the tracker's slots."""
+"""Puts a turn's values into the tracker's slots."""
 
 from typing import Any
 
@@ -9,14 +9,13 @@ from rasa.shared.core.trackers import DialogueStateTracker
 from rasa_kbmem import story_format
 from rasa_kbmem.adapters.transcript import RECORD
 from rasa_kbmem.dialogue import LIST_ITEM_RESPONSE, BotTurn
-from rasa_kbmem.knowledge.query import Row
-from rasa_kbmem.learners.follower import Reply
-from rasa_kbmem.memory.utterance import Reader
+from rasa_kbmem.prediction.predictor import Decision
+from rasa_kbmem.schema.tables import Row, Schema
 from rasa_kbmem.story_format import COLUMN_PREFIX, render, slots_of_turn, wording_of
 
 
 class Verbatim(str):
-    """Rasa drops a filled response that contains '0[', its own marker. This text is the whole response."""
+    """A generated reply that hides '0[' from Rasa, which drops any filled response that contains it."""
 
     def __format__(self, specification: str) -> str:
         return self
@@ -25,20 +24,23 @@ class Verbatim(str):
         return part != "0[" and super().__contains__(part)
 
 
-def deliver(reply: Reply, reader: Reader, tracker: DialogueStateTracker, domain: Domain) -> None:
-    """Straight into the tracker, since a prediction's events are lost between /predict and /execute."""
-    record = slots_of_turn(reply.turn)
-    if reply.results is not None:
-        record[story_format.RESULTS] = reply.results.as_mapping()
+def deliver(decision: Decision, schema: Schema, tracker: DialogueStateTracker, domain: Domain) -> None:
+    """Write the turn's slots straight into the tracker.
+
+    A prediction's own events are lost between /predict and /execute.
+    """
+    record = slots_of_turn(decision.turn)
+    if decision.results is not None:
+        record[story_format.RESULTS] = decision.results.as_mapping()
     if not record:
         return
     slots = dict(record)
-    if reply.turn.listed:
-        items = (f"{number}. {_item(row, reader, domain)}" for number, row in enumerate(reply.rows, 1))
+    if decision.turn.listed:
+        items = (f"{number}. {_item(row, schema, domain)}" for number, row in enumerate(decision.rows, 1))
         slots[story_format.LIST] = "\n".join(items)
-    if reply.turn.row is not None or reply.turn.query is not None or reply.turn.listed:
+    if decision.turn.row is not None or decision.turn.query is not None or decision.turn.listed:
         # Nothing of an earlier row stays, and a custom action can read all of this one.
-        values = reply.rows[0].values if reply.turn.row is not None else {}
+        values = decision.rows[0].values if decision.turn.row is not None else {}
         columns = (name for name in tracker.slots if name.startswith(COLUMN_PREFIX))
         slots = {
             story_format.ROW: None,
@@ -46,27 +48,27 @@ def deliver(reply: Reply, reader: Reader, tracker: DialogueStateTracker, domain:
         } | slots
     declared = {name: _speakable(name, value) for name, value in slots.items() if name in tracker.slots}
     changed = [name for name, value in declared.items() if tracker.get_slot(name) != value]
-    marks = [{"action": reply.turn.action, "slots": record}]
+    marks = [{"action": decision.turn.action, "slots": record}]
     if changed or marks[0] != latest_record(tracker):
         for name in changed or list(declared)[-1:]:
             tracker.update(SlotSet(name, declared[name], metadata={RECORD: marks.pop() if marks else None}))
 
 
 def latest_record(tracker: DialogueStateTracker) -> dict[str, Any] | None:
-    """What was delivered since the latest turn."""
+    """The action and slots that `deliver` has written since the latest turn, if any."""
     for event in reversed(tracker.events):
         if event.type_name != SlotSet.type_name or event.metadata.get(RECORD):
             return event.metadata.get(RECORD)
     return None
 
 
-def _item(row: Row, reader: Reader, domain: Domain) -> str:
+def _item(row: Row, schema: Schema, domain: Domain) -> str:
     """The first wording of a list's item that the row can fill, or else its name."""
     for variation in domain.responses.get(LIST_ITEM_RESPONSE, ()):
         wording = wording_of([variation])
         if all(column in row.values for column in wording.columns):
             return render(wording.text, BotTurn(LIST_ITEM_RESPONSE, row.values))
-    return reader.name_of(row)[1]
+    return schema.name_of(row)[1]
 
 
 def _speakable(slot: str, value: Any) -> Any:

@@ -72,7 +72,7 @@ def _rewired(needs: Mapping[str, str]) -> dict[str, str]:
 
 
 def _unit_vector(features: Sequence[Any]) -> np.ndarray | None:
-    """From the features of the tokens and of the sentence, either of which may be missing."""
+    """A message's dense features as one vector of length 1. The sentence's are used, or else the tokens'."""
     found = next((each for each in reversed(features) if each is not None), None)
     if found is None:
         return None

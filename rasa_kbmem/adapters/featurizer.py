@@ -1,11 +1,13 @@
-"""The knowledge base's values as entities and as features."""
+"""The NLU component that marks the knowledge base's values as entities and as features."""
 
 import logging
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import scipy.sparse
+from rasa.core.policies.policy import Policy
 from rasa.engine.graph import ExecutionContext, GraphComponent
 from rasa.engine.recipes.default_recipe import DefaultV1Recipe
 from rasa.engine.storage.resource import Resource
@@ -18,15 +20,16 @@ from rasa.shared.nlu.training_data.message import Message
 from rasa.shared.nlu.training_data.training_data import TrainingData
 
 from rasa_kbmem.adapters.fingerprint import knowledge_fingerprint
-from rasa_kbmem.adapters.knowledge import location_of, reopen_knowledge, store_knowledge
-from rasa_kbmem.adapters.options import KnowledgeOptions, clear_errors, language_of, parse_options
+from rasa_kbmem.adapters.knowledge import open_for_training, reopen_knowledge, store_knowledge, stored_schema
+from rasa_kbmem.adapters.options import KnowledgeOptions, clear_errors, configs_in, language_of, parse_options
+from rasa_kbmem.backends.live import Source
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.files import read_stored, write_stored
-from rasa_kbmem.knowledge.column import Kind
-from rasa_kbmem.knowledge.limits import MAX_MESSAGE_CHARACTERS
-from rasa_kbmem.knowledge.live import Source, open_source
-from rasa_kbmem.knowledge.matcher import Lexicon, Matcher, learn_lexicon
-from rasa_kbmem.knowledge.text import key_of
+from rasa_kbmem.limits import MAX_MESSAGE_CHARACTERS
+from rasa_kbmem.nlu.matcher import Matcher, learn_lexicon
+from rasa_kbmem.ontology import Lexicon
+from rasa_kbmem.schema.tables import Schema
+from rasa_kbmem.schema.text import key_of
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +38,7 @@ _INEXACT_CONFIDENCE = 0.7
 
 
 class Entities(list):
-    """Rasa's extractors add their entities with `+`. One that repeats ours gives only its role and group."""
+    """A list of entities that merges duplicates when one of Rasa's extractors adds its own with `+`."""
 
     def __add__(self, others: list) -> "Entities":
         merged = Entities(self)
@@ -107,14 +110,14 @@ class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin)
         featurizer = cls(config, model_storage, resource, execution_context)
         with clear_errors(), model_storage.read_from(resource) as folder:
             stored = read_stored(folder / _STORED)
-            featurizer._source = reopen_knowledge(featurizer._options, folder)
+            featurizer._source = reopen_knowledge(featurizer._options, folder, featurizer._schema(folder))
         featurizer._columns = stored["columns"]
         featurizer._matcher = Matcher(featurizer._source.current(), Lexicon(**stored["lexicon"]))
         return featurizer
 
     def train(self, training_data: TrainingData) -> Resource:
         with clear_errors():
-            self._source = open_source(location_of(self._options))
+            self._source = open_for_training(self._options, configs_in(self._context))
         kb = self._source.current()
         synonyms = {
             key_of(str(phrase)): str(value) for phrase, value in training_data.entity_synonyms.items()
@@ -122,9 +125,7 @@ class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin)
         texts = filter(None, (message.get(TEXT) for message in training_data.training_examples))
         lexicon = learn_lexicon(kb, Lexicon(language_of(self._context), synonyms), texts)
         # When finetuning, the features must keep their number and order.
-        columns = self._columns or sorted(
-            {name for kinds in kb.kinds.values() for name, kind in kinds.items() if kind is Kind.TEXT}
-        )
+        columns = self._columns or sorted({name for table in kb.tables.values() for name in table.values})
         with self._storage.write_to(self._resource) as folder:
             write_stored(folder / _STORED, {"columns": columns, "lexicon": asdict(lexicon)})
             store_knowledge(self._options, kb, folder)
@@ -144,6 +145,16 @@ class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin)
                 message.set(ENTITIES, entities, add_to_output=True)
         return messages
 
+    def _schema(self, own_folder: Path) -> Schema:
+        """The schema of the policy with the same knowledge base, so that both read the same tables."""
+        for node in () if self._context.is_finetuning else self._context.graph_schema.nodes.values():
+            options = KnowledgeOptions(node.config.get("knowledge_base"), node.config.get("tables"))
+            is_same = options.knowledge_base == self._options.knowledge_base
+            if is_same and node.resource and issubclass(node.uses, Policy):
+                with self._storage.read_from(node.resource) as folder:
+                    return stored_schema(options, folder)
+        return stored_schema(self._options, own_folder)
+
     def _entities_in(self, text: str) -> list[dict[str, Any]]:
         if len(text) > MAX_MESSAGE_CHARACTERS:
             logger.warning("A message of more than %d characters is not searched.", MAX_MESSAGE_CHARACTERS)
@@ -152,15 +163,15 @@ class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin)
         matched = self._matcher.match(text)
         return [
             {
-                "entity": reading.column,
-                "value": reading.value,
+                "entity": link.column,
+                "value": link.value,
                 "start": matched.span_of(match)[0],
                 "end": matched.span_of(match)[1],
                 "confidence_entity": 1.0 if match.exact else _INEXACT_CONFIDENCE,
                 "exact": match.exact,
             }
             for match in matched.matches
-            for reading in match.readings
+            for link in match.links
         ]
 
     def _add_features(self, message: Message, entities: list[dict[str, Any]]) -> None:

@@ -1,4 +1,4 @@
-"""What Rasa's training cache does not see, but should retrain for."""
+"""Hashes of the inputs that Rasa's training cache overlooks, so that a change to one retrains the model."""
 
 import hashlib
 import json
@@ -12,6 +12,7 @@ from rasa.engine.caching import LocalTrainingCache
 
 from rasa_kbmem.adapters.knowledge import location_of
 from rasa_kbmem.adapters.options import KnowledgeOptions
+from rasa_kbmem.backends.live import files_of
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.yaml_files import read_yaml, yaml_files_in
 
@@ -23,7 +24,7 @@ def package_fingerprint() -> str:
 
 
 def knowledge_fingerprint(config: Mapping[str, Any], of_database: str | None = None) -> str:
-    """Of the package and the knowledge base. Faults are left for training to report."""
+    """A hash of the package and the knowledge base. Faults are left for training to report."""
     try:
         location = location_of(KnowledgeOptions(config.get("knowledge_base")))
         target = location and location.resolve()
@@ -32,11 +33,11 @@ def knowledge_fingerprint(config: Mapping[str, Any], of_database: str | None = N
     if isinstance(target, str):
         # A database has no cheap and lasting mark of its content.
         return uuid4().hex if of_database is None else of_database
-    return package_fingerprint() + _digest([target, Path(f"{target}-wal")] if target else [])
+    return package_fingerprint() + _digest(files_of(target) if target else [])
 
 
 def stories_fingerprint(config: Mapping[str, Any]) -> str:
-    """Rasa's own fingerprint misses the text of a step that also has an intent, and the pipeline."""
+    """A hash of the story files and the pipeline. Rasa's own misses the text of a step that has an intent."""
     files = {*yaml_files_in(Path("data").absolute()), *map(Path, _remembered())}
     if isinstance(config.get("dialogues"), str):
         files.update(yaml_files_in(Path(config["dialogues"]).absolute()))

@@ -9,11 +9,11 @@ from rasa.engine.graph import ExecutionContext
 from rasa.shared.exceptions import InvalidConfigException
 
 from rasa_kbmem.errors import KBMemError, suggest
-from rasa_kbmem.knowledge.matcher import Lexicon
-from rasa_kbmem.learners.settings import Settings
+from rasa_kbmem.ontology import Lexicon
+from rasa_kbmem.training.settings import Settings
 
 if TYPE_CHECKING:  # it would bring TensorFlow
-    from rasa_kbmem.learners.learner import Learner
+    from rasa_kbmem.prediction.model import Model
 
 Options = TypeVar("Options", bound="KnowledgeOptions")
 
@@ -22,6 +22,7 @@ Options = TypeVar("Options", bound="KnowledgeOptions")
 class KnowledgeOptions:
     knowledge_base: str | None = None
     tables: list | None = None
+    columns: dict | None = None
     embed_knowledge_base: bool = False
 
 
@@ -50,10 +51,11 @@ class PolicyOptions(KnowledgeOptions):
             self.random_seed or 0,
         )
 
-    def refuse_idle(self, family: type["Learner"]) -> None:
+    def refuse_idle(self, family: type["Model"]) -> None:
         """Refuse an option that would do nothing beside the others, or that the network cannot have."""
         problems = {
             "tables": not self.knowledge_base and "needs `knowledge_base:`",
+            "columns": not self.knowledge_base and "needs `knowledge_base:`",
             "embed_knowledge_base": not self.knowledge_base and "needs `knowledge_base:`",
             "match_type": not family.HAS_MATCH_TYPES and "is for kb_memn2n and memn2n",
             "hops": not family.DEFAULTS.hops and f"means nothing to {self.architecture}, which has no memory",
@@ -74,7 +76,13 @@ def parse_options(
         if name in types and (
             type(value) not in types[name] or (isinstance(value, int | float) and value < 0)
         ):
-            wanted = {str: "text", bool: "true or false", int: "a whole number, 0 or more", list: "a list"}
+            wanted = {
+                str: "text",
+                bool: "true or false",
+                int: "a whole number, 0 or more",
+                list: "a list",
+                dict: "a mapping, such as {price: {type: number}}",
+            }
             raise KBMemError(
                 f"config.yml: `{name}: {value}` of {component} is not valid. "
                 f"It must be {wanted.get(types[name][0], 'a number, 0 or more')}."
@@ -86,6 +94,10 @@ def language_of(context: ExecutionContext) -> str:
     """config.yml's `language:`. Rasa gives it only to the NLU side of the training graph."""
     provider = context.graph_schema.nodes.get("nlu_training_data_provider")
     return language_in(provider.config if provider else {})
+
+
+def configs_in(context: ExecutionContext) -> list[Mapping[str, Any]]:
+    return [node.config for node in context.graph_schema.nodes.values()]
 
 
 def language_in(config: Mapping[str, Any]) -> str:

@@ -23,11 +23,11 @@ from rasa_kbmem.adapters.delivery import latest_record
 from rasa_kbmem.adapters.policy import KBMemPolicy
 from rasa_kbmem.adapters.stories import Story
 from rasa_kbmem.adapters.transcript import user_turn
+from rasa_kbmem.backends.knowledge_base import KnowledgeBase
 from rasa_kbmem.dialogue import LISTEN, BotTurn, UserTurn
 from rasa_kbmem.errors import KBMemError
-from rasa_kbmem.knowledge.base import KnowledgeBase
-from rasa_kbmem.knowledge.query import Results
-from rasa_kbmem.learners.follower import Follower
+from rasa_kbmem.prediction.predictor import Predictor
+from rasa_kbmem.schema.query import Results
 from rasa_kbmem.story_format import COLUMN_PREFIX, QUERY, RESULTS, STATUS, TEXT, is_own_slot, turn_from_slots
 
 
@@ -47,14 +47,14 @@ class Question:
 @dataclass(frozen=True)
 class Answer:
     turn: BotTurn
-    chances: Mapping[str, float]
+    probabilities: Mapping[str, float]
     policy: str
     seconds: float
 
 
 @dataclass(frozen=True)
 class Done:
-    """An action in a live conversation."""
+    """An action that the bot took in a live conversation, and the tracker just before it."""
 
     before: DialogueStateTracker
     action: str
@@ -82,13 +82,15 @@ class Player:
         self.wordings = wordings_of(self.domain.responses, self.domain)
         components = [node._component for node in self.processor.graph_runner._instantiated_nodes.values()]
         self.policy = next((each for each in components if isinstance(each, KBMemPolicy)), None)
-        self.kb = self.policy.following.source.current() if self.policy else KnowledgeBase()
+        self.kb = self.policy.sessions.source.current() if self.policy else KnowledgeBase()
         self._has_nlu = self.processor.model_metadata.training_type.name != "CORE"
         self._parse = lru_cache(maxsize=50_000)(self._parse)  # type: ignore[method-assign]
         self._loop = asyncio.new_event_loop()
 
     def questions(self, story: Story, sender: str) -> Iterator[Question]:
-        """The history is the story's own. Slots that give an action away are held back until it is asked."""
+        """Each point at which the story's bot acts, with a tracker that lacks the slots which give the answer
+        away.
+        """
         tracker = self.new_tracker(sender)
         held: dict[str, Any] = {}
         since: list[UserTurn | Results] = []
@@ -171,13 +173,13 @@ class Player:
                 done[-1].texts.append(event.text)
         return done
 
-    def follower(self, tracker: DialogueStateTracker) -> Follower | None:
-        return self.policy.following.catch_up(tracker, self.domain)[0] if self.policy else None
+    def predictor(self, tracker: DialogueStateTracker) -> Predictor | None:
+        return self.policy.sessions.catch_up(tracker, self.domain)[0] if self.policy else None
 
-    def foresee(self, questions: Sequence[Question]) -> None:
+    def prefetch(self, questions: Sequence[Question]) -> None:
         if self.policy and self.policy.GENERATES:
-            self.policy.learner.foresee(
-                [self.policy.following.catch_up(q.tracker, self.domain)[0] for q in questions]
+            self.policy.model.prefetch(
+                [self.policy.sessions.catch_up(q.tracker, self.domain)[0] for q in questions]
             )
 
     def _parse(self, text: str) -> dict[str, Any]:

@@ -17,23 +17,22 @@ from rasa.shared.core.events import ActionExecuted, ActionExecutionRejected, Slo
 from rasa.shared.core.trackers import DialogueStateTracker
 from rasa.shared.core.training_data.structures import StoryGraph, StoryStep
 
+from rasa_kbmem import storage
 from rasa_kbmem.adapters import fingerprint
 from rasa_kbmem.adapters.delivery import deliver
 from rasa_kbmem.adapters.dense import DenseFeatures, dense_pipeline, with_vector
-from rasa_kbmem.adapters.following import Following
-from rasa_kbmem.adapters.knowledge import location_of, reopen_knowledge, store_knowledge
-from rasa_kbmem.adapters.lessons import Lessons
-from rasa_kbmem.adapters.options import PolicyOptions, clear_errors, language_of, parse_options
-from rasa_kbmem.adapters.rivals import Rivals, check_rivals
+from rasa_kbmem.adapters.ensemble import Ensemble, check_ensemble
+from rasa_kbmem.adapters.knowledge import open_for_training, reopen_knowledge, store_knowledge, stored_schema
+from rasa_kbmem.adapters.options import PolicyOptions, clear_errors, configs_in, language_of, parse_options
+from rasa_kbmem.adapters.session_cache import SessionCache
 from rasa_kbmem.adapters.ted_options import TED_ONLY
+from rasa_kbmem.adapters.training_data import TrainingData
 from rasa_kbmem.adapters.transcript import RECORD, Transcript
+from rasa_kbmem.architectures import model_class
 from rasa_kbmem.dialogue import FALLBACK, LISTEN, UserTurn
-from rasa_kbmem.knowledge.live import open_source
-from rasa_kbmem.learners import storage
-from rasa_kbmem.learners.families import learner_for
-from rasa_kbmem.learners.follower import Follower, Reply
-from rasa_kbmem.learners.learner import Learner
-from rasa_kbmem.memory.inventory import Inventory
+from rasa_kbmem.ontology import Ontology
+from rasa_kbmem.prediction.model import Model
+from rasa_kbmem.prediction.predictor import Decision, Predictor
 from rasa_kbmem.story_format import STATUS
 from rasa_kbmem.training.loop import training_devices
 from rasa_kbmem.yaml_files import collector_paused
@@ -78,11 +77,11 @@ class KBMemPolicy(Policy):
         with clear_errors():
             self.options = parse_options(PolicyOptions, type(self).__name__, config, TED_ONLY)
             self._settings = self.options.settings(self.GENERATES)
-            self._family = learner_for(self._settings)
-        self._earlier: Learner | None = None
-        self._rivals: Rivals | None = None
-        self.learner: Learner
-        self.following: Following
+            self._family = model_class(self._settings)
+        self._earlier: Model | None = None
+        self._ensemble: Ensemble | None = None
+        self.model: Model
+        self.sessions: SessionCache
 
     @classmethod
     def load(
@@ -95,16 +94,16 @@ class KBMemPolicy(Policy):
     ) -> "KBMemPolicy":
         policy = cls(config, model_storage, resource, execution_context)
         with clear_errors(), model_storage.read_from(resource) as folder:
-            learner, stored = storage.load(folder)
+            model, stored = storage.load(folder)
             if execution_context.is_finetuning:
-                policy._earlier = learner
+                policy._earlier = model
                 return policy
-            source = reopen_knowledge(policy.options, folder)
+            source = reopen_knowledge(policy.options, folder, stored_schema(policy.options, folder))
         dense = DenseFeatures(stored["dense_pipeline"], model_storage, execution_context)
-        policy.learner, policy.following = learner, Following(learner, source, dense.enrich)
-        learner.warm_up(source)
-        if learner.inventory.uses or cls.GENERATES:
-            policy._rivals = Rivals(model_storage, execution_context)
+        policy.model, policy.sessions = model, SessionCache(model, source, dense.enrich)
+        model.warm_up(source)
+        if model.ontology.specs or cls.GENERATES:
+            policy._ensemble = Ensemble(model_storage, execution_context)
         return policy
 
     def train(self, story_graph: StoryGraph, domain: Domain, responses: Responses, **kwargs: Any) -> Resource:
@@ -125,65 +124,69 @@ class KBMemPolicy(Policy):
         **kwargs: Any,
     ) -> PolicyPrediction:
         with clear_errors():
-            follower, transcript = self.following.catch_up(tracker, domain)
-        chances = _decide(follower, transcript, _rejected_action(tracker))
-        own = self._prediction([chances.get(action, 0.0) for action in domain.action_names_or_texts])
-        if self._rivals is None:
+            predictor, transcript = self.sessions.catch_up(tracker, domain)
+        probabilities = _decide(predictor, transcript, _rejected_action(tracker))
+        own = self._prediction([probabilities.get(action, 0.0) for action in domain.action_names_or_texts])
+        if self._ensemble is None:
             return own
-        winner = self._rivals.winner(own, tracker, domain, rule_only_data)
+        winner = self._ensemble.winner(own, tracker, domain, rule_only_data)
         action = domain.action_names_or_texts[winner.max_confidence_index]
         if action == transcript.loop:
             return own  # a running form keeps the row that it began with
-        reply = follower.fill(action)
-        if reply is None:
+        # A rule is the developer's word. Memoization only repeats a story, whose results may have differed.
+        is_allowed = winner.policy_priority >= RULE_POLICY_PRIORITY or predictor.allows(action)
+        decision = predictor.fill(action) if is_allowed else None
+        if decision is None:
             # Better our own choice, or the fallback, than a reply that says 'None'.
-            reply = follower.fill(max(chances, key=chances.__getitem__)) or follower.fill(FALLBACK)
-            assert reply is not None
-            own = PolicyPrediction.for_action_name(domain, reply.turn.action, own.policy_name)
+            decision = predictor.fill(max(probabilities, key=probabilities.__getitem__)) or predictor.fill(
+                FALLBACK
+            )
+            assert decision is not None
+            own = PolicyPrediction.for_action_name(domain, decision.turn.action, own.policy_name)
             own.policy_priority = max(RULE_POLICY_PRIORITY, winner.policy_priority) + 1
             own.is_end_to_end_prediction = winner.is_end_to_end_prediction
             own.is_no_user_prediction = winner.is_no_user_prediction
-        deliver(reply, follower.conversation.reader, tracker, domain)
-        own.events = _status_events(follower, reply, tracker)
+        deliver(decision, predictor.state.schema, tracker, domain)
+        own.events = _status_events(predictor, decision, tracker)
         return own
 
     def _train(self, blocks: Sequence[StoryStep], domain: Domain, responses: Responses) -> None:
         self.options.refuse_idle(self._family)
-        kb = open_source(location_of(self.options)).current()
-        lessons = Lessons.gather(self.options, blocks, domain, responses.data, kb)
-        pipeline = self._add_dense_features(lessons)
-        reader = lessons.reader(language_of(self._context), self.GENERATES)
-        if reader.inventory.uses or self.GENERATES:
-            check_rivals(self._context, KBMemPolicy)
-        learner = self._learner(reader.inventory)
-        logger.info("Learning from %d dialogues.", len(lessons.dialogues))
-        learner.fit(lessons.dialogues, reader, training_devices(self.options.use_gpu))
+        kb = open_for_training(self.options, configs_in(self._context)).current()
+        data = TrainingData.gather(self.options, blocks, domain, responses.data, kb)
+        pipeline = self._add_dense_features(data)
+        extractor = data.extractor(language_of(self._context), self.GENERATES)
+        if extractor.ontology.specs or self.GENERATES:
+            check_ensemble(self._context, KBMemPolicy)
+        model = self._model(extractor.ontology)
+        logger.info("Learning from %d dialogues.", len(data.dialogues))
+        model.fit(data.dialogues, extractor, training_devices(self.options.use_gpu))
         with self._model_storage.write_to(self._resource) as folder:
-            storage.save(learner, folder, {"dense_pipeline": pipeline})
+            storage.save(model, folder, {"dense_pipeline": pipeline})
             store_knowledge(self.options, kb, folder)
 
-    def _add_dense_features(self, lessons: Lessons) -> dict[str, Any]:
-        texts = dict.fromkeys(t.text for dialogue in lessons.dialogues for t in dialogue.user_turns if t.text)
+    def _add_dense_features(self, data: TrainingData) -> dict[str, Any]:
+        texts = dict.fromkeys(t.text for dialogue in data.dialogues for t in dialogue.user_turns if t.text)
         pipeline = (
             dense_pipeline(self._context.graph_schema)
             if texts and self._family.READS_VECTORS
             else {"nodes": {}}
         )
         if vectors := DenseFeatures(pipeline, self._model_storage, self._context).vectors_of(texts):
-            lessons.dialogues = [
+            data.dialogues = [
                 replace(dialogue, steps=tuple(with_vector(step, vectors) for step in dialogue.steps))
-                for dialogue in lessons.dialogues
+                for dialogue in data.dialogues
             ]
         return pipeline
 
-    def _learner(self, inventory: Inventory) -> Learner:
+    def _model(self, ontology: Ontology) -> Model:
         if self._earlier is None:
-            return self._family(self._settings, inventory)
+            return self._family(self._settings, ontology)
         earlier = self._earlier
-        actions = list(dict.fromkeys([*earlier.inventory.actions, *inventory.actions]))
+        actions = list(dict.fromkeys([*earlier.ontology.actions, *ontology.actions]))
         settings = replace(self._settings, learning_rate=earlier.settings.learning_rate / 2)
-        inventory = replace(inventory, actions=actions, vector_width=earlier.inventory.vector_width)
-        return self._family(settings, inventory, earlier.vocabulary, earlier.weights, earlier.notes)
+        ontology = replace(ontology, actions=actions, vector_width=earlier.ontology.vector_width)
+        return self._family(settings, ontology, earlier.vocabulary, earlier.weights, earlier.notes)
 
 
 @register
@@ -193,13 +196,13 @@ class HMNPolicy(KBMemPolicy):
     GENERATES = True
 
 
-def _decide(follower: Follower, transcript: Transcript, rejected: str | None) -> dict[str, float]:
+def _decide(predictor: Predictor, transcript: Transcript, rejected: str | None) -> dict[str, float]:
     latest = transcript.steps[-1].turn
     if transcript.is_listening:
         return {LISTEN: 1.0}
     if isinstance(latest, UserTurn) and latest.intent in _COMMANDS:
         return {_COMMANDS[latest.intent or ""]: 1.0}
-    return follower.decide(rejected)
+    return predictor.decide(rejected)
 
 
 def _rejected_action(tracker: DialogueStateTracker) -> str | None:
@@ -209,8 +212,10 @@ def _rejected_action(tracker: DialogueStateTracker) -> str | None:
     return None
 
 
-def _status_events(follower: Follower, reply: Reply, tracker: DialogueStateTracker) -> list[SlotSet]:
-    """Plain events apply whoever wins. They come with the action, so that rules see them at the next one."""
-    if STATUS not in tracker.slots or (status := follower.status_after(reply)) == tracker.get_slot(STATUS):
+def _status_events(predictor: Predictor, decision: Decision, tracker: DialogueStateTracker) -> list[SlotSet]:
+    """The event that sets kbmem_status, if that changes. It is applied with the action, whoever wins."""
+    if STATUS not in tracker.slots or (status := predictor.status_after(decision)) == tracker.get_slot(
+        STATUS
+    ):
         return []
     return [SlotSet(STATUS, status, metadata={RECORD: None})]

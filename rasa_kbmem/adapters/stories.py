@@ -93,7 +93,7 @@ def read_blocks(path: Path, domain: Domain | None, may_be_empty: bool = False) -
 
 
 def stories_in(blocks: Sequence[StoryStep]) -> list[Story]:
-    """Every block is part of at least one story, if a checkpoint leads to it."""
+    """The whole stories that these blocks make, joined at their checkpoints."""
     places = {id(block): place for place, block in enumerate(blocks)}
     return [
         Story(
@@ -107,7 +107,7 @@ def stories_in(blocks: Sequence[StoryStep]) -> list[Story]:
 
 
 def _ways_through(blocks: Sequence[StoryStep]) -> Iterator[Way]:
-    """A loop is gone round once."""
+    """Each sequence of blocks from a start to an end. A loop of checkpoints is followed once."""
     starting: dict[str, list[tuple[StoryStep, dict[str, Any]]]] = defaultdict(list)
     for block in (block for block in blocks if not isinstance(block, RuleStep)):
         for checkpoint in block.start_checkpoints:
@@ -130,7 +130,7 @@ def _ways_through(blocks: Sequence[StoryStep]) -> Iterator[Way]:
 
 
 def _is_cut_off(last: StoryStep) -> bool:
-    """A story that stops at an `or` step has simply ended."""
+    """Whether a story ends at a checkpoint that leads nowhere. One that an `or` step made does not count."""
     return any(not each.name.startswith(GENERATED_CHECKPOINT_PREFIX) for each in last.end_checkpoints[:1])
 
 

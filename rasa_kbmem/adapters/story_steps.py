@@ -14,7 +14,7 @@ _LABELS = ("entity", "value", "role", "group")
 
 
 def steps_of(story: Story, entities_in: Callable[[str, Entities], Entities]) -> list[dict[str, Any]]:
-    """`entities_in` is given each message's text and entities, and returns the entities to write."""
+    """The story's steps. `entities_in` maps a message's text and entities to the entities to write."""
     steps: list[dict[str, Any]] = []
     for event in story.events:
         if isinstance(event, UserUttered):

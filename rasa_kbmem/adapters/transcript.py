@@ -26,8 +26,8 @@ from rasa.shared.core.trackers import DialogueStateTracker
 from rasa_kbmem import story_format
 from rasa_kbmem.dialogue import LISTEN, START, STATUSES, BotTurn, Entity, Step, UserTurn
 from rasa_kbmem.errors import KBMemError, suggest
-from rasa_kbmem.knowledge.query import Results
-from rasa_kbmem.knowledge.values import as_text
+from rasa_kbmem.schema.query import Results
+from rasa_kbmem.schema.values import as_text
 from rasa_kbmem.story_format import QUERY, RESULTS, STATUS, TEXT, is_own_slot, turn_from_slots
 
 # The metadata key that marks the slots that the policy set. The first of a turn holds the whole turn.
@@ -44,7 +44,7 @@ def revises(events: Iterable[Event]) -> bool:
 
 
 def applied(events: Sequence[Event]) -> Sequence[Event]:
-    """Without what was undone, and without the turns inside a form."""
+    """The events without those that were undone, and without the turns inside a form."""
     if not revises(events):
         return events
     tracker = DialogueStateTracker("", None)
@@ -95,7 +95,8 @@ class Transcript:
             self._given, self._record, self.is_listening = {}, {}, True
         elif action != ACTION_UNLIKELY_INTENT_NAME:
             slots = self._given or (self._record["slots"] if self._record.get("action") == action else {})
-            results = Results.parse(slots[RESULTS]) if slots.get(RESULTS) is not None else None
+            # The policy's own results are not read back, since the knowledge base may have changed.
+            results = None if self._given.get(RESULTS) is None else Results.parse(self._given[RESULTS])
             self._begin(turn_from_slots(action, {**slots, TEXT: text} if text else slots), results)
 
     def _set_slot(self, event: SlotSet) -> None:

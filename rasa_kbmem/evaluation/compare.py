@@ -11,12 +11,12 @@ from typing import Any
 from rasa_kbmem.adapters.fingerprint import knowledge_fingerprint, package_fingerprint
 from rasa_kbmem.adapters.project_files import FEATURIZER, POLICIES, components, read_config
 from rasa_kbmem.adapters.stories import read_blocks
-from rasa_kbmem.authoring.layout import write_project
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.evaluation.level_field import LevelField
 from rasa_kbmem.evaluation.measuring import run_module
 from rasa_kbmem.evaluation.page import write_page
 from rasa_kbmem.files import read_json
+from rasa_kbmem.project.layout import write_project
 from rasa_kbmem.yaml_files import collector_paused, yaml_files_in
 
 _DETAILS = ("mistakes", "confusions", "per_domain")

@@ -23,8 +23,8 @@ def explain_chat(model: Path, typed: TextIO, shown: TextIO) -> None:
             break
         for done in player.chat(message):
             print(f"\n{done.action} ({done.policy}, {done.confidence:.2f})", file=shown)
-            if follower := player.follower(done.before):
-                found = explain(follower, Judge(player.wordings, follower.conversation.reader))
+            if predictor := player.predictor(done.before):
+                found = explain(predictor, Judge(player.wordings, predictor.state.extractor))
                 _show("Attention over turns", found.turns, found.attention.turns, shown)
                 _show(
                     "Attention over entities", found.attention.entity_names, found.attention.entities, shown

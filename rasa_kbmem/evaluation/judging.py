@@ -8,14 +8,14 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from rasa_kbmem.backends.knowledge_base import MOST_NAMESAKES
 from rasa_kbmem.dialogue import QUERY_ACTION, QUERY_RESPONSE, TEXT_RESPONSE, BotTurn, UserTurn, Wording
-from rasa_kbmem.knowledge.query import Query, Results, Row
-from rasa_kbmem.knowledge.text import key_of
-from rasa_kbmem.knowledge.values import identity
-from rasa_kbmem.memory.utterance import Reader
+from rasa_kbmem.nlu.extractor import MentionExtractor
+from rasa_kbmem.schema.query import Query, Results
+from rasa_kbmem.schema.tables import Row
+from rasa_kbmem.schema.text import key_of
+from rasa_kbmem.schema.values import identity
 from rasa_kbmem.story_format import render
-
-_MOST_NAMESAKES = 20
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,13 @@ class Expected:
 class Judge:
     """Follows one test story."""
 
-    def __init__(self, wordings: Mapping[str, Wording], reader: Reader) -> None:
-        self._wordings, self._reader, self._kb = wordings, reader, reader.kb
-        self._table = self._kb.table_name(None)
+    def __init__(self, wordings: Mapping[str, Wording], extractor: MentionExtractor) -> None:
+        self._wordings, self._extractor, self._kb = wordings, extractor, extractor.kb
+        self._schema = extractor.schema
+        self._table = self._schema.table_name(None)
+        # The story's latest query, and its results if the story gives them.
+        self._query: Query | None = None
+        self._results: Results | None = None
         # The rows of the story's latest results, and all the rows that it has given or spoken of.
         self._found: list[Row] = []
         self.rows: dict[Row, Row] = {}
@@ -42,20 +46,22 @@ class Judge:
         self._in_focus: Sequence[Row] = ()
 
     def hear(self, message: UserTurn) -> None:
-        if message.entities or self._reader.read(message, self._names()).mentions:
+        if message.entities or self._extractor.extract(message, self._names()).mentions:
             self._in_focus = ()
 
     def take_results(self, results: Results) -> None:
-        self._found = [self._kb.carried_row(self._table, values) for values in results.whole_rows]
+        self._found = [self._schema.row_from(self._table, values) for values in results.whole_rows]
         self._found += [row for name in results.ids for row in self._rows_called(self._table, name)]
         self.rows.update(zip(self._found, self._found, strict=True))
-        self._in_focus = ()
+        self._in_focus, self._results = (), results
 
     def take_turn(self, expected: Expected) -> None:
         turn = expected.turn
         self.rows.update(zip(expected.rows, expected.rows, strict=True))
         if turn.query:
-            self._table, self._found = self._kb.table_name(turn.table), []
+            self._table, self._found = self._schema.table_name(turn.table), []
+        if turn.query or turn.action in (QUERY_RESPONSE, QUERY_ACTION):
+            self._query, self._results = turn.query, None
         if self.needs_values(turn) or turn.values or turn.text:
             self._in_focus = expected.rows
 
@@ -70,12 +76,16 @@ class Judge:
                 values.setdefault(column, rows[0].values[column])
         left_open = [column not in values for column in wording.columns]
         left_open += [queries and turn.query is None, wording.shows_list and not turn.listed]
-        return Expected(replace(turn, values=values), rows, sum(left_open))
+        number = turn.number or (self._number(turn) if wording.says_number else None)
+        left_open += [wording.says_number and number is None]
+        return Expected(replace(turn, values=values, number=number), rows, sum(left_open))
 
     def needs_values(self, turn: BotTurn) -> bool:
         wording = self._wordings.get(turn.action, Wording())
         asks = turn.query or turn.action in (QUERY_RESPONSE, QUERY_ACTION)
-        return bool(wording.columns or wording.shows_list or asks or turn.row or turn.listed)
+        return bool(
+            wording.columns or wording.shows_list or wording.says_number or asks or turn.row or turn.listed
+        )
 
     def has_right_action(self, predicted: BotTurn, expected: Expected) -> bool:
         if predicted.action != TEXT_RESPONSE:
@@ -93,7 +103,9 @@ class Judge:
             return False
         if predicted.action == TEXT_RESPONSE:
             return True
-        if turn.query and not (predicted.query and predicted.query.asks_the_same_as(turn.query)):
+        if turn.query and not (predicted.query and self._are_the_same(predicted.query, turn.query)):
+            return False
+        if turn.number is not None and identity(predicted.number or "") != identity(turn.number):
             return False
         places = [[row.id for row in self._rows_called(turn.table, name)] for name in turn.listed]
         if places and not (
@@ -112,45 +124,57 @@ class Judge:
         if turn.text is not None:
             return turn.text
         names = (
-            next((self._reader.name_of(row)[1] for row in self._rows_called(turn.table, given)), given)
+            next((self._schema.name_of(row)[1] for row in self._rows_called(turn.table, given)), given)
             for given in turn.listed
         )
         template = self._wordings.get(turn.action, Wording()).text
         turn = replace(turn, listed=tuple(names))
         return render(template, turn) if template else " ".join(filter(None, [turn.action, turn.row]))
 
+    def _are_the_same(self, one: Query, other: Query) -> bool:
+        return self._schema.canonical(one).asks_the_same_as(self._schema.canonical(other))
+
+    def _number(self, turn: BotTurn) -> str | None:
+        query, results = (turn.query, None) if turn.query else (self._query, self._results)
+        if results is None and query and self._kb.tables:
+            results = self._kb.search(query)
+        return results.number_for(query) if results else None
+
     def _rows_in(self, turn: BotTurn, wording: Wording) -> Sequence[Row]:
         if turn.row is not None:
             return self._rows_called(turn.table, turn.row)
         if not turn.values:
             return self._in_focus if wording.columns else ()
-        named = [row for row in self.rows.values() if self._reader.name_of(row)[0] in turn.values]
+        named = [row for row in self.rows.values() if self._schema.name_of(row)[0] in turn.values]
         for table in (t for t in self._kb.tables.values() if turn.table in (None, t.name)):
-            for column in sorted(table.naming.intersection(turn.values)):
-                named += table.rows_with(column, turn.values[column], _MOST_NAMESAKES)
+            for column in (column for column in table.schema.identifying if column in turn.values):
+                named += table.rows_with(column, turn.values[column], MOST_NAMESAKES)
         return self._nearest([row for row in named if all(map(row.has, turn.values, turn.values.values()))])
 
     def _rows_called(self, table: str | None, id_or_name: str) -> list[Row]:
         tables = [table] if table else list(dict.fromkeys([self._table, *self._kb.tables]))
-        for name in tables:
-            if row := self.rows.get(Row(name, id_or_name, {})) or self._kb.row(name, id_or_name):
-                return [row]
+        if row := next(filter(None, (self.rows.get(Row(name, id_or_name, {})) for name in tables)), None):
+            return [row]
+        stored = self._kb.rows_called(tables, id_or_name)
+        if [row.id for row in stored] == [id_or_name]:
+            return stored
         named = [
-            r for r in self.rows.values() if identity(self._reader.name_of(r)[1]) == identity(id_or_name)
+            r for r in self.rows.values() if identity(self._schema.name_of(r)[1]) == identity(id_or_name)
         ]
-        for each in (self._kb.tables[name] for name in tables if name in self._kb.tables):
-            named += each.rows_with(each.label, id_or_name, _MOST_NAMESAKES)
-        return self._nearest(named)
+        return self._nearest([*named, *stored])
 
     def _nearest(self, namesakes: Sequence[Row]) -> list[Row]:
         """Those among the story's results, if any are."""
         return list(dict.fromkeys([row for row in self._found if row in namesakes] or namesakes))
 
     def _names(self) -> tuple[tuple[str, str], ...]:
-        return tuple(self._reader.name_of(row) for row in self.rows if row.carried)
+        return tuple(self._schema.name_of(row) for row in self.rows if row.position is None)
 
 
 def _described(query: Query) -> str:
     signs = {"eq": "=", "ne": "!=", "gte": ">=", "gt": ">", "lte": "<=", "lt": "<"}
-    conditions = (f"{c.column}{signs[c.operator]}{c.value}" for c in sorted(query.conditions))
+    conditions = (
+        f"{c.column}{signs.get(c.operator, f' {c.operator} ')}{c.value}".strip()
+        for c in sorted(query.clauses)
+    )
     return " ".join([*([f"{query.table}:"] if query.table else []), *conditions])

@@ -6,12 +6,15 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rasa_kbmem.adapters.knowledge import location_of
+from rasa_kbmem.adapters.knowledge import open_for_training
 from rasa_kbmem.adapters.options import KnowledgeOptions, language_in
 from rasa_kbmem.adapters.project_files import FEATURIZER, POLICIES, Domain, components, read_domain
 from rasa_kbmem.adapters.stories import Story, read_blocks, stories_in
 from rasa_kbmem.adapters.story_steps import steps_of
-from rasa_kbmem.authoring.layout import (
+from rasa_kbmem.errors import KBMemError
+from rasa_kbmem.nlu.matcher import Matcher
+from rasa_kbmem.ontology import Lexicon
+from rasa_kbmem.project.layout import (
     DIALOGUES,
     STORIES,
     StoryStep,
@@ -19,9 +22,6 @@ from rasa_kbmem.authoring.layout import (
     story_text,
     training_files,
 )
-from rasa_kbmem.errors import KBMemError
-from rasa_kbmem.knowledge.live import open_source
-from rasa_kbmem.knowledge.matcher import Lexicon, Matcher
 from rasa_kbmem.story_format import QUERY
 from rasa_kbmem.yaml_files import read_yaml, yaml_files_in, yaml_text
 
@@ -44,9 +44,9 @@ class LevelField:
         blocks = [b for path in (data, *folders) for b in read_blocks(path, domain, may_be_empty=True)]
         source = next((component for component in own if component.get("knowledge_base")), {})
         self._knowledge: dict[str, Any] = {
-            name: source[name] for name in ("knowledge_base", "tables") if name in source
+            name: source[name] for name in ("knowledge_base", "tables", "columns") if name in source
         }
-        kb = open_source(location_of(KnowledgeOptions(**self._knowledge))).current()
+        kb = open_for_training(KnowledgeOptions(**self._knowledge), own).current()
         self._matcher = Matcher(kb, Lexicon(language_in(configs[0])))
         self._types: dict[str, None] = {}
         self._stories = [self._annotated(number, story) for number, story in enumerate(stories_in(blocks), 1)]
@@ -111,13 +111,13 @@ class LevelField:
             nonlocal count
             matched = self._matcher.match(text)
             for match in matched.matches:
-                (start, end), reading = matched.span_of(match), match.readings[0]
+                (start, end), link = matched.span_of(match), match.links[0]
                 if not any(start < other.get("end", 0) and other.get("start", 0) < end for other in marked):
                     marked = [
                         *marked,
-                        {"entity": reading.column, "value": reading.value, "start": start, "end": end},
+                        {"entity": link.column, "value": link.value, "start": start, "end": end},
                     ]
-                    self._types[reading.column] = None
+                    self._types[link.column] = None
             count += len(marked)
             return marked
 

@@ -8,17 +8,18 @@ from tqdm import tqdm
 
 from rasa_kbmem.adapters.player import Player, Question
 from rasa_kbmem.adapters.stories import Story
+from rasa_kbmem.backends.knowledge_base import KnowledgeBase
 from rasa_kbmem.dialogue import LISTEN, BotTurn, UserTurn
 from rasa_kbmem.errors import KBMemError, StoryError
 from rasa_kbmem.evaluation.entities import Entities, entities_of
 from rasa_kbmem.evaluation.judging import Judge
 from rasa_kbmem.evaluation.ranking import rank, turn_of_entry
-from rasa_kbmem.knowledge.base import KnowledgeBase
-from rasa_kbmem.knowledge.query import Results, Row
-from rasa_kbmem.learners.follower import Attention, Follower
-from rasa_kbmem.memory.inventory import Inventory
-from rasa_kbmem.memory.reading.words import Splitter, values_of_rows
-from rasa_kbmem.memory.utterance import Reader
+from rasa_kbmem.nlu.extractor import MentionExtractor
+from rasa_kbmem.nlu.words import Splitter, values_of_rows
+from rasa_kbmem.ontology import Ontology
+from rasa_kbmem.prediction.predictor import Attention, Predictor
+from rasa_kbmem.schema.query import Results
+from rasa_kbmem.schema.tables import Row
 from rasa_kbmem.story_format import ALSO_RIGHT, CANDIDATES, RESULTS, turn_from_slots
 
 _STORIES_AT_ONCE = 32
@@ -73,15 +74,15 @@ class Played:
 
 def play(player: Player, stories: Sequence[Story]) -> list[Played]:
     """Several stories advance together, so that a generator can write their replies in one batch."""
-    reader = Reader(player.kb, Inventory(tables=player.kb.kinds))
-    splitter = Splitter(reader.matcher, values_of_rows(_whole_rows(player.kb, stories)))
-    played = [Played(story, Judge(player.wordings, reader)) for story in stories]
+    extractor = MentionExtractor(player.kb, Ontology())
+    splitter = Splitter(extractor.matcher, values_of_rows(_whole_rows(player.kb, stories)))
+    played = [Played(story, Judge(player.wordings, extractor)) for story in stories]
     explained: set[int] = set()
     with tqdm(total=len(stories), desc="Stories", disable=None) as progress:
         for start in range(0, len(stories), _STORIES_AT_ONCE):
             numbers = range(start, min(start + _STORIES_AT_ONCE, len(stories)))
             for questions in _in_step({n: player.questions(stories[n], f"story {n}") for n in numbers}):
-                player.foresee(list(questions.values()))
+                player.prefetch(list(questions.values()))
                 for number, question in questions.items():
                     try:
                         may_explain = number not in explained and len(explained) < _MOST_EXPLAINED
@@ -95,9 +96,9 @@ def play(player: Player, stories: Sequence[Story]) -> list[Played]:
     return played
 
 
-def explain(follower: Follower, judge: Judge) -> Explanation:
-    attention = follower.attention()
-    turns = [follower.steps[position].turn for position in attention.steps]
+def explain(predictor: Predictor, judge: Judge) -> Explanation:
+    attention = predictor.attention()
+    turns = [predictor.steps[position].turn for position in attention.steps]
     texts = [
         f"user: {turn.text or f'/{turn.intent}'}"
         if isinstance(turn, UserTurn)
@@ -117,7 +118,7 @@ def _whole_rows(kb: KnowledgeBase, stories: Sequence[Story]) -> Iterator[Row]:
         found = event.value if getattr(event, "key", None) == RESULTS else None
         for values in found if isinstance(found, list) else ():
             if isinstance(values, dict) and values:
-                yield kb.carried_row("", Results.parse([values]).whole_rows[0])
+                yield kb.schema.row_from("", Results.parse([values]).whole_rows[0])
 
 
 def _outcome(
@@ -142,7 +143,7 @@ def _outcome(
         judge.needs_values(expected.turn),
         any(judge.is_right(predicted, each) for each in accepted),
         expected.open_values,
-        answer.chances[predicted.action],
+        answer.probabilities[predicted.action],
         answer.policy,
         answer.seconds,
         predicted.query.as_mapping() if predicted.query else None,
@@ -155,12 +156,12 @@ def _outcome(
         story.history.append(texts[1])
     if entries := question.slots.get(CANDIDATES):
         turns = [judge.expect(turn_of_entry(entry)).turn for entry in entries]
-        order = rank(turns, answer.chances, player.wordings, player.follower(question.tracker))
+        order = rank(turns, answer.probabilities, player.wordings, player.predictor(question.tracker))
         outcome.ranking = [str(entries[at].get("id", at)) for at in order]
         places = (place for place, at in enumerate(order, 1) if judge.text_of(turns[at]) == outcome.expected)
         outcome.rank = next(places, len(order) + 1)
-    if may_explain and not outcome.is_right and (follower := player.follower(question.tracker)):
-        outcome.explanation = explain(follower, judge)
+    if may_explain and not outcome.is_right and (predictor := player.predictor(question.tracker)):
+        outcome.explanation = explain(predictor, judge)
     judge.take_turn(expected)
     return outcome
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from rasa_kbmem.dialogue import BotTurn, Wording
 from rasa_kbmem.errors import KBMemError
-from rasa_kbmem.knowledge.text import key_of
-from rasa_kbmem.learners.follower import Follower
+from rasa_kbmem.prediction.predictor import Predictor
+from rasa_kbmem.schema.text import key_of
 from rasa_kbmem.story_format import TEXT, turn_from_slots
 
 # The most that a wording which training never saw can get of its nearest response's probability.
@@ -27,20 +27,21 @@ def turn_of_entry(entry: Any) -> BotTurn:
 
 def rank(
     turns: Sequence[BotTurn],
-    chances: Mapping[str, float],
+    probabilities: Mapping[str, float],
     wordings: Mapping[str, Wording],
-    follower: Follower | None,
+    predictor: Predictor | None,
 ) -> list[int]:
     """The indices of `turns`, best first."""
 
     def score(turn: BotTurn) -> float:
-        own = follower.chance_of(turn) if follower else chances.get(turn.action, 0.0)
+        own = predictor.probability_of(turn) if predictor else probabilities.get(turn.action, 0.0)
         if own or turn.text is None:
             return own
         words = key_of(turn.text).split()
-        likely = sorted(chances, key=chances.__getitem__, reverse=True)[:10]
+        likely = sorted(probabilities, key=probabilities.__getitem__, reverse=True)[:10]
         return _NEW_WORDING * sum(
-            chances[action] * SequenceMatcher(None, words, key_of(wordings[action].text).split()).ratio() ** 4
+            probabilities[action]
+            * SequenceMatcher(None, words, key_of(wordings[action].text).split()).ratio() ** 4
             for action in likely
             if action in wordings
         )

@@ -6,8 +6,8 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.core.protobuf.config_pb2 import CallableOptions
 
-from rasa_kbmem.memory.batch import Batch
-from rasa_kbmem.models.network import Tensors
+from rasa_kbmem.training.arrays import Batch
+from rasa_kbmem.training.network import Tensors
 
 
 def specs_of(batch: Batch) -> dict[str, tf.TensorSpec]:

@@ -11,9 +11,9 @@ import tensorflow as tf
 from tqdm import tqdm
 
 from rasa_kbmem.errors import KBMemError
-from rasa_kbmem.memory.batch import Batch
-from rasa_kbmem.models.network import Network, Tensors
+from rasa_kbmem.training.arrays import Batch
 from rasa_kbmem.training.graph import as_traced, specs_of
+from rasa_kbmem.training.network import Network, Tensors
 from rasa_kbmem.training.plan import Plan
 
 logger = logging.getLogger(__name__)

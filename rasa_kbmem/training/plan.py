@@ -24,7 +24,7 @@ class Plan:
         return self.learning_rate * min(0.5 + 0.5 * math.cos(math.pi * done), (update + 1) / _WARM_UP)
 
     def observe(self, loss: float) -> None:
-        """Told the loss of each update."""
+        """Take the loss of the latest update, which may lengthen the plan."""
 
 
 @dataclass

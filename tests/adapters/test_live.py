@@ -4,8 +4,8 @@ import tarfile
 
 import pytest
 
-from rasa_kbmem.knowledge.live import REFRESH_SECONDS
-from rasa_kbmem.knowledge.sources.database import Database
+from rasa_kbmem.backends.live import REFRESH_SECONDS
+from rasa_kbmem.backends.sources.database import Database
 from tests.bots import Bot, configure, edit, train
 from tests.servers import wait_until
 from tests.shop import KB, RESPONSES, create_lamps, shop

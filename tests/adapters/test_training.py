@@ -6,7 +6,7 @@ import sys
 import pytest
 from rasa.model_training import train as rasa_train
 
-from rasa_kbmem.checking.check import check_project
+from rasa_kbmem.project.check import check_project
 from rasa_kbmem.yaml_files import read_yaml
 from tests.bots import (
     ROOT,

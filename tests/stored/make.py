@@ -1,4 +1,4 @@
-"""Stores a small model of each family in the present format: python -m tests.stored.make
+"""Stores a small model of each architecture in the present format: python -m tests.stored.make
 
 Run it once when the format's number rises. Never replace the models of an earlier format.
 """
@@ -16,7 +16,17 @@ POLICIES = {
     "pointer": {"name": "rasa_kbmem.KBMemPolicy", "width": 16},
     "published": {"name": "rasa_kbmem.KBMemPolicy", "architecture": "kb_memn2n", "match_type": True},
     "generator": {"name": "rasa_kbmem.HMNPolicy", "width": 24},
-    "hmn": {"name": "rasa_kbmem.HMNPolicy", "architecture": "hmn", "width": 16, "epochs": 80},
+    "memn2n": {"name": "rasa_kbmem.KBMemPolicy", "architecture": "memn2n", "match_type": True},
+    **{
+        name: {"name": "rasa_kbmem.HMNPolicy", "architecture": name, "width": width, "epochs": 80}
+        for name, width in {
+            "hmn": 16,
+            "hmn_cfo": 16,
+            "mem2seq": 16,
+            "seq2seq": 24,
+            "seq2seq_attention": 24,
+        }.items()
+    },
 }
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""Builds the ontology from the training stories, and checks them against the knowledge base."""

@@ -1,0 +1,1 @@
+"""Reads files and databases, and runs queries on them."""

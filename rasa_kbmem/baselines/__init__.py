@@ -1,0 +1,1 @@
+"""memN2N and KB-memN2N as published, for comparison."""

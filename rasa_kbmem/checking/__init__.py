@@ -1,1 +1,0 @@
-"""Finds what would go wrong in a project, before it is trained."""

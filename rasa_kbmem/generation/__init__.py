@@ -1,0 +1,1 @@
+"""HMNPolicy's models, which write a reply word by word."""

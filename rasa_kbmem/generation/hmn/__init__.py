@@ -1,0 +1,1 @@
+"""Heterogeneous Memory Networks, and the published models that they are compared with."""

@@ -1,0 +1,1 @@
+"""The default generator, which writes type tokens and fills them from rows."""

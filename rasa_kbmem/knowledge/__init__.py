@@ -1,1 +1,0 @@
-"""Tables, queries and the entity matcher."""

@@ -1,1 +1,0 @@
-"""Readers that turn a file or a database into tables."""

@@ -1,1 +1,0 @@
-"""From a dialogue and a knowledge base to arrays, the same way in training and in serving."""

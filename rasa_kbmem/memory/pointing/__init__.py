@@ -1,1 +1,0 @@
-"""The memory of the default policy, which chooses an action and points at its values."""

@@ -1,1 +1,0 @@
-"""The memories of the architectures that read a conversation as words."""

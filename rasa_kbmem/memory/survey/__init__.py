@@ -1,1 +1,0 @@
-"""What is counted from the stories before any weight is trained."""

@@ -1,1 +1,0 @@
-"""The networks and the layers that they share."""

@@ -1,0 +1,1 @@
+"""Turns a user's message into a Frame."""

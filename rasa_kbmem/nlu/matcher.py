@@ -1,0 +1,163 @@
+"""Finds the knowledge base's values in a message, in time that does not depend on the number of rows."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from rasa_kbmem.backends.knowledge_base import KnowledgeBase, Link
+from rasa_kbmem.limits import MAX_MESSAGE_CHARACTERS
+from rasa_kbmem.nlu.language import COMMON, Language, language
+from rasa_kbmem.ontology import Lexicon
+from rasa_kbmem.schema.text import key_of, tokenize
+
+_SHORTEST_TYPO = 5
+_SHORTEST_TYPO_IN_A_PHRASE = 3
+_LONGEST_TYPO = 24
+
+
+class Match(NamedTuple):
+    first: int  # in tokens
+    stop: int
+    links: tuple[Link, ...]
+    exact: bool = True
+
+
+class Matched(NamedTuple):
+    tokens: list[str]
+    spans: list[tuple[int, int]]
+    matches: list[Match]
+
+    def span_of(self, match: Match) -> tuple[int, int]:
+        """In characters of the text."""
+        return self.spans[match.first][0], self.spans[match.stop - 1][1]
+
+    def tokens_in(self, start: int, end: int) -> list[int]:
+        return [at for at, span in enumerate(self.spans) if span[0] < end and start < span[1]]
+
+    def plain_words(self) -> list[str]:
+        """The tokens that are part of no value."""
+        inside = {at for match in self.matches for at in range(match.first, match.stop)}
+        return [token for at, token in enumerate(self.tokens) if at not in inside]
+
+
+def neighbours_of(tokens: Sequence[str], first: int, stop: int) -> list[str]:
+    return [f"{word} _" for word in tokens[max(first - 1, 0) : first]] + [
+        f"_ {word}" for word in tokens[stop : stop + 1]
+    ]
+
+
+def is_everyday_word(key: str, names_row: bool, spoken: Language) -> bool:
+    """Whether a value needs its context to be told from ordinary speech, as a shop named 'Next' does."""
+    return (names_row or len(key) <= 2) and key.isascii() and spoken.zipf(key) >= COMMON
+
+
+class Matcher:
+    def __init__(self, kb: KnowledgeBase, lexicon: Lexicon) -> None:
+        self.kb = kb
+        self.lexicon = lexicon
+        self.language = language(lexicon.language)
+        self._phrases: dict[str, tuple[Link, ...]] = {
+            key: (Link(column, value),) for key, (column, value) in lexicon.values.items()
+        }
+        for phrase, value in lexicon.synonyms.items():
+            if links := kb.links(key_of(value)) or self._phrases.get(key_of(value)):
+                self._phrases[phrase] = links
+        self._longest = max([kb.longest, *(phrase.count(" ") + 1 for phrase in self._phrases)])
+
+    def match(self, text: str, typos: bool = True) -> Matched:
+        """The longest values that do not overlap, in the order of the text."""
+        tokens, spans = tokenize(text if len(text) <= MAX_MESSAGE_CHARACTERS else "")
+        found = self._exact_matches(tokens)
+        for at, token in enumerate(tokens):
+            if typos and self._may_be_typo(token) and not any(m.first <= at < m.stop for m in found):
+                found += self._typo_matches(tokens, at)
+        matched = Matched(tokens, spans, [])
+        taken: set[int] = set()
+        for match in sorted(found, key=lambda m: (m.first - m.stop, not m.exact, m.first)):
+            if taken.isdisjoint(range(match.first, match.stop)):
+                links = tuple(r for r in match.links if not self._is_plain_word(text, matched, match, r))
+                if links:
+                    taken.update(range(match.first, match.stop))
+                    matched.matches.append(Match(match.first, match.stop, links, match.exact))
+        matched.matches.sort()
+        return matched
+
+    def _exact_matches(self, tokens: Sequence[str]) -> list[Match]:
+        keys, bounds = [], []
+        for first, key in enumerate(tokens):
+            keys.append(key)
+            bounds.append((first, first + 1))
+            for stop, token in enumerate(tokens[first + 1 : first + self._longest], first + 2):
+                key = f"{key} {token}"
+                keys.append(key)
+                bounds.append((first, stop))
+        found = {at: self._phrases[key] for at, key in enumerate(keys) if key in self._phrases}
+        found.update((at, self.kb.links(keys[at])) for at in self.kb.values.members(keys))
+        return [Match(*bounds[at], links) for at, links in found.items()]
+
+    def _may_be_typo(self, token: str) -> bool:
+        return (
+            not self.language.is_word(token)
+            and token not in self.lexicon.words
+            and token.isalpha()
+            and _SHORTEST_TYPO_IN_A_PHRASE <= len(token) <= _LONGEST_TYPO
+        )
+
+    def _typo_matches(self, tokens: Sequence[str], at: int) -> list[Match]:
+        """The longest value that one edit of this token gives, if there is just one."""
+        edits = _edits(tokens[at])
+        start = max(0, at + 1 - self._longest)
+        found = set()
+        for word in {edits[index] for index in self.kb.words.members(edits)} - {tokens[at]}:
+            for match in self._exact_matches([*tokens[start:at], word, *tokens[at + 1 : at + self._longest]]):
+                first, stop = start + match.first, start + match.stop
+                if first <= at < stop and (stop - first > 1 or len(word) >= _SHORTEST_TYPO):
+                    found.add(Match(first, stop, match.links, exact=False))
+        longest = max((match.stop - match.first for match in found), default=0)
+        best = [match for match in found if match.stop - match.first == longest]
+        return best if len(best) == 1 else []
+
+    def _is_plain_word(self, text: str, matched: Matched, match: Match, link: Link) -> bool:
+        tokens = matched.tokens
+        is_everyday = is_everyday_word(key_of(link.value), link.names_row, self.language)
+        if match.stop - match.first > 1 or len(tokens) == 1 or not is_everyday:
+            return False
+        if tokens[match.first] in self.lexicon.synonyms:
+            return False
+        typed = text[slice(*matched.spans[match.first])]
+        starts_sentence = text[: matched.spans[match.first][0]].rstrip()[-1:] in ".!?"
+        if typed == link.value and not typed.islower() and (typed[1:].isupper() or not starts_sentence):
+            return False
+        # It counts as a value only beside a word that, in training, often stood beside such values.
+        return not any(
+            self.lexicon.neighbours.get(neighbour, {}).get(link.column, 0) * 4
+            > self.lexicon.words.get(neighbour.strip("_ "), 0)
+            for neighbour in neighbours_of(tokens, match.first, match.stop)
+        )
+
+
+def learn_lexicon(kb: KnowledgeBase, seed: Lexicon, texts: Iterable[str]) -> Lexicon:
+    """Add to `seed` the words of `texts`, and which of them stand beside values."""
+    matcher = Matcher(kb, seed)
+    words: Counter[str] = Counter()
+    neighbours: dict[str, Counter[str]] = {}
+    for text in dict.fromkeys(texts):
+        matched = matcher.match(text)
+        words.update(matched.plain_words())
+        for match in matched.matches:
+            for neighbour in neighbours_of(matched.tokens, match.first, match.stop):
+                neighbours.setdefault(neighbour, Counter()).update(r.column for r in match.links)
+    return replace(seed, words=dict(words), neighbours={key: dict(n) for key, n in neighbours.items()})
+
+
+def _edits(word: str) -> list[str]:
+    """Every word that is one dropped, swapped, changed or added letter away."""
+    letters = set(ascii_lowercase).union(word)
+    edits = []
+    for at in range(len(word) + 1):
+        head, tail, rest = word[:at], word[at:], word[at + 1 :]
+        edits += [head + rest, head + rest[:1] + tail[:1] + rest[1:]]
+        edits += [head + letter + end for letter in letters for end in (tail, rest)]
+    return edits

@@ -1,0 +1,75 @@
+"""Trains the default policy, and holds the result."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cached_property
+
+import numpy as np
+
+from rasa_kbmem.backends.knowledge_base import KnowledgeBase
+from rasa_kbmem.backends.live import Source
+from rasa_kbmem.dialogue import Dialogue
+from rasa_kbmem.nlu.extractor import MentionExtractor
+from rasa_kbmem.policy.augmentation import Augmentation
+from rasa_kbmem.policy.collating import collate
+from rasa_kbmem.policy.joining import joined_dialogues
+from rasa_kbmem.policy.known_vectors import KnownVectors
+from rasa_kbmem.policy.mask import ActionMask
+from rasa_kbmem.policy.memory import Encoder, Example, Memory
+from rasa_kbmem.policy.network import KBMem
+from rasa_kbmem.policy.predictor import PolicyPredictor
+from rasa_kbmem.policy.value_features import telling_types, type_of
+from rasa_kbmem.prediction.model import Batcher, Model
+from rasa_kbmem.state.features import VALUE
+from rasa_kbmem.training.settings import Settings
+
+# Larger sets show by themselves what matters, and what follows what.
+_FEW_STORIES = 300
+
+
+class PolicyModel(Model):
+    READS_VECTORS = True
+    DEFAULTS = Settings(width=48, hops=2, learning_rate=8e-3)
+
+    def network(self) -> KBMem:
+        ontology, settings = self.ontology, self.settings
+        return KBMem(
+            len(self.vocabulary), len(ontology.actions), settings.width, settings.hops, ontology.vector_width
+        )
+
+    def predictor(self, source: Source, kb: KnowledgeBase) -> PolicyPredictor:
+        return PolicyPredictor(self, Memory(self.encoder, self.extractor(kb)), source)
+
+    def examples(
+        self, extractor: MentionExtractor, dialogues: Sequence[Dialogue], random: np.random.Generator
+    ) -> list[Example]:
+        if self.ontology.vector_width:
+            self.notes["known_vectors"] = KnownVectors.of(dialogues, random).as_json()
+        examples = [self.encoder.encode(extractor, dialogue) for dialogue in dialogues]
+        self.notes["mask"] = asdict(ActionMask.of(examples, self.vocabulary.names, self.ontology))
+        self.notes["has_few_stories"] = len(dialogues) <= _FEW_STORIES
+        if self.notes["has_few_stories"]:
+            telling = telling_types(examples, self.vocabulary.names)
+            examples += [
+                self.encoder.encode(extractor, each)
+                for each in joined_dialogues(extractor, dialogues, random)
+            ]
+            values = (name for name in self.vocabulary.names if name.startswith(VALUE))
+            self.vocabulary.retire({name for name in values if type_of(name) not in telling})
+        return examples
+
+    def batcher(self, extractor: MentionExtractor, random: np.random.Generator) -> Batcher:
+        augment = Augmentation(self.vocabulary, random, self.notes["has_few_stories"])
+        return lambda examples: augment(collate(examples, self.ontology.vector_width))
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder(self.vocabulary, self.ontology.actions)
+
+    @cached_property
+    def mask(self) -> ActionMask:
+        return ActionMask(**self.notes["mask"])
+
+    @cached_property
+    def known_vectors(self) -> KnownVectors | None:
+        return KnownVectors.from_json(self.notes["known_vectors"]) if "known_vectors" in self.notes else None

@@ -1,0 +1,145 @@
+"""The default policy in one conversation: the network picks an action, and its pointers fill it in."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import prod
+from typing import TYPE_CHECKING
+
+from rasa_kbmem.backends.live import Source
+from rasa_kbmem.dialogue import BotTurn, Step, UserTurn
+from rasa_kbmem.ontology import ActionSpec
+from rasa_kbmem.policy.choices import FILTER, ROW, SAY, TABLE, Choice, choices_for
+from rasa_kbmem.policy.collating import collate
+from rasa_kbmem.policy.decoding import decode
+from rasa_kbmem.policy.gold import mark_gold
+from rasa_kbmem.policy.mask import passed_on
+from rasa_kbmem.policy.memory import Memory
+from rasa_kbmem.prediction.predictor import Attention, Decision, Predictor, Probabilities
+from rasa_kbmem.schema.query import Query
+from rasa_kbmem.schema.tables import Row
+from rasa_kbmem.state.dialogue_state import DialogueState
+from rasa_kbmem.state.features import ACTION, INTENT, state_features
+from rasa_kbmem.training.arrays import Batch
+
+if TYPE_CHECKING:
+    from rasa_kbmem.policy.model import PolicyModel
+
+_UNSURE = 0.7
+
+
+class PolicyPredictor(Predictor):
+    def __init__(self, model: "PolicyModel", memory: Memory, source: Source) -> None:
+        super().__init__(model.ontology, source)
+        self._model, self._memory = model, memory
+        # The state to decide in: the real one, or one with the row in focus that a pointer has picked.
+        self._view = memory.state
+        self._lacking: Row | None = None
+        self._cue = ""  # the feature of the latest turn's intent or action
+
+    @property
+    def state(self) -> DialogueState:
+        return self._memory.state
+
+    def decide(self, ruled_out: str | None = None) -> Probabilities:
+        self._view, self._lacking = self.state, None
+        return super().decide(ruled_out)
+
+    def allows(self, action: str) -> bool:
+        return action not in self._model.mask.requires or action not in self._ruled_out()
+
+    def probability_of(self, turn: BotTurn) -> float:
+        probability = self._probabilities().get(turn.action, 0.0)
+        spec = self.ontology.spec_of(turn.action)
+        if not spec or not probability:
+            return probability
+        choices = choices_for(self.state, turn.action, spec)
+        mark_gold(choices, self.state, turn, for_training=False)
+        offered = {choice.column for choice in choices if choice.kind == FILTER}
+        unoffered = sum(clause.column not in offered for clause in turn.query.clauses) if turn.query else 0
+        shares = (
+            sum(share * bool(option.gold) for share, option in zip(pointer, choice.options, strict=True))
+            for choice, pointer in zip(choices, self._point(choices), strict=True)
+        )
+        # A floor keeps an order among turns that are all wrong: fewer wrong values first.
+        return probability * prod(max(share, 1e-12) for share in shares) * 1e-12**unoffered
+
+    def attention(self) -> Attention:
+        outputs, heard = self._run(), self.state.history.heard
+        hops = range(self._model.settings.hops)
+        return Attention(
+            [outputs[f"turns{hop}"].ravel().tolist() for hop in hops],
+            [outputs[f"cells{hop}"].ravel().tolist()[: len(heard)] for hop in hops],
+            list(self.visible),
+            [f"{each.mention.column.lstrip('#')}: {each.mention.value}" for each in heard],
+        )
+
+    def _remember(self, step: Step, hidden: bool) -> None:
+        if isinstance(step.turn, UserTurn) and self._is_misclassified(step.turn):
+            step = replace(step, turn=replace(step.turn, intent=None))
+        self._memory.add(step, hidden)
+        self._view = self.state
+        if not hidden:
+            self._cue = (
+                f"{INTENT}{step.turn.intent}"
+                if isinstance(step.turn, UserTurn)
+                else ACTION + step.turn.action
+            )
+
+    def _is_misclassified(self, turn: UserTurn) -> bool:
+        """Whether an unsure intent comes with a constraint that it never has. The text then decides."""
+        is_doubtful = turn.intent in self.ontology.plain_intents and turn.confidence < _UNSURE
+        has_text = bool(turn.text) and self.ontology.has_text
+        return is_doubtful and has_text and any(m.is_constraint for m in self.state.frame_of(turn).mentions)
+
+    def _is_familiar(self, turn: UserTurn) -> bool:
+        known = self._model.known_vectors
+        return super()._is_familiar(turn) or bool(known and turn.vector is not None and turn.vector in known)
+
+    def _run(self, choices: Sequence[Choice] = ()) -> Batch:
+        example = self._memory.question(self._view, choices)
+        return self._model.predict(collate([example], self.ontology.vector_width))
+
+    def _ruled_out(self) -> list[str]:
+        return self._model.mask.ruled_out(state_features(self._view), self._cue, self.state.points_at_row)
+
+    def _probabilities(self) -> Probabilities:
+        probabilities = dict(zip(self.ontology.actions, self._run()["actions"][0].tolist(), strict=True))
+        mask, latest = self._model.mask, self.steps[self.visible[-1]].turn
+        if isinstance(latest, UserTurn):
+            probabilities = mask.answering(probabilities, self._cue, latest.confidence)
+        return mask.apply(probabilities, self._ruled_out(), self._cue) if mask.requires else probabilities
+
+    def _point(self, choices: Sequence[Choice]) -> list[list[float]]:
+        shares = iter(self._run(choices)["options"].tolist() if choices else ())
+        return [[next(shares) for _ in choice.options] for choice in choices]
+
+    def _fill(self, action: str, spec: ActionSpec) -> Decision | None:
+        if not spec:
+            return Decision(BotTurn(action))
+        choices = choices_for(self._view, action, spec)
+        chosen = decode(choices, self._point(choices), spec.list_length or 1)
+        rows: Sequence[Row] = next((outcome.rows for choice, outcome in chosen if choice.kind == ROW), [])
+        said = {
+            choice.column: outcome[0].value for choice, outcome in chosen if choice.kind == SAY and outcome
+        }
+        query = None
+        if spec.queries:
+            table = next((outcome for choice, outcome in chosen if choice.kind == TABLE), None)
+            columns = {"", *self.state.schema.columns_of(table)}
+            clauses = (clause for choice, outcome in chosen if choice.kind == FILTER for clause in outcome)
+            query = Query(tuple(clause for clause in clauses if clause.subject in columns), table)
+        if rows and not all(column in rows[0].values for column in spec.row_columns):
+            self._lacking = rows[0]
+        return self._decision(action, spec, rows, said, query)
+
+    def _instead_of(self, action: str, probabilities: Probabilities) -> Probabilities:
+        """Pass the probability of an impossible action to the stories' replies for that case."""
+        if self._lacking is not None:
+            # The row is known but has no such value, and stories may have a reply for just that.
+            self._view = replace(self.state, focus=replace(self.state.focus, row=self._lacking))
+            self._lacking = None
+            probabilities = {other: p for other, p in self._probabilities().items() if other in probabilities}
+        stand_ins = self._model.mask.stand_ins(self.ontology.spec_of(action), state_features(self._view))
+        return passed_on(
+            super()._instead_of(action, probabilities), probabilities.get(action, 0.0), stand_ins
+        )

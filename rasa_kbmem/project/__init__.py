@@ -1,0 +1,1 @@
+"""Writes a new Rasa project, and checks an existing one."""

@@ -1,0 +1,115 @@
+"""Reads a project, and reports what would go wrong in it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from rasa_kbmem.adapters.consistency import slot_problems
+from rasa_kbmem.adapters.knowledge import open_for_training
+from rasa_kbmem.adapters.options import PolicyOptions, language_in, parse_options
+from rasa_kbmem.adapters.project_files import (
+    FEATURIZER,
+    POLICIES,
+    actions_of_newest_model,
+    class_of,
+    components,
+    read_config,
+    read_domain,
+)
+from rasa_kbmem.adapters.stories import read_blocks
+from rasa_kbmem.adapters.ted_options import TED_ONLY
+from rasa_kbmem.adapters.training_data import TrainingData
+from rasa_kbmem.analysis.stories import analyse
+from rasa_kbmem.architectures import model_class
+from rasa_kbmem.backends.table import StoredTable
+from rasa_kbmem.errors import KBMemError
+from rasa_kbmem.project.risks import contradictions, everyday_words, missing_branches
+from rasa_kbmem.schema.values import as_text
+from rasa_kbmem.yaml_files import collector_paused
+
+SCHEMA, ERROR, WARNING = LEVELS = ("table", "error", "warning")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """An error stops training or gives wrong replies. A warning may do so in some conversations.
+
+    The level `table` is no problem: it shows what was inferred of one.
+    """
+
+    level: str
+    text: str
+
+
+def check_project(project: Path) -> list[Finding]:
+    findings: list[Finding] = []
+    try:
+        with collector_paused():
+            findings.extend(_findings(project))
+    except KBMemError as error:
+        findings.append(Finding(ERROR, str(error)))
+    return sorted(findings, key=lambda finding: LEVELS.index(finding.level))
+
+
+def _findings(project: Path) -> Iterator[Finding]:
+    config = read_config(project / "config.yml")
+    policy = next(iter(components(config, *POLICIES)), None)
+    if policy is None:
+        raise KBMemError("config.yml has no policy of this plugin. Add `- name: rasa_kbmem.KBMemPolicy`.")
+    generates = class_of(policy) == "HMNPolicy"
+    options = parse_options(PolicyOptions, class_of(policy), policy, {"name", *TED_ONLY})
+    options.refuse_idle(model_class(options.settings(generates)))
+    options = replace(options, dialogues=options.dialogues and str(project / options.dialogues))
+    kb = open_for_training(options, components(config, FEATURIZER), str(project)).current()
+    yield from (Finding(SCHEMA, _described(table)) for table in kb.tables.values())
+    domain = read_domain(project)
+    blocks = read_blocks(project / "data", domain, may_be_empty=True)
+    data = TrainingData.gather(options, blocks, domain, domain.responses, kb)
+    if problems := list(data.problems(generates)):
+        yield from (Finding(ERROR, text) for text in problems)
+        return
+    extractor = analyse(data.dialogues, kb, data.wordings, language_in(config))
+    ontology = extractor.ontology
+    yield from (Finding(ERROR, text) for text in slot_problems(ontology, kb, domain, generates))
+    yield from _config_findings(config, options, bool(ontology.specs) or generates)
+    trained = actions_of_newest_model(project) or domain.action_names_or_texts
+    if new := [action for action in domain.action_names_or_texts if action not in trained]:
+        yield Finding(
+            WARNING,
+            f"The newest model lacks {', '.join(new)}, so it cannot be finetuned. Train without --finetune.",
+        )
+    risks = everyday_words(extractor)
+    if not generates:  # people's own replies differ as a matter of course
+        risks = [
+            *contradictions(extractor, data.dialogues),
+            *missing_branches(extractor, data.dialogues),
+            *risks,
+        ]
+    yield from (Finding(WARNING, text) for text in risks)
+
+
+def _described(table: StoredTable) -> str:
+    """What was inferred, in the words of the option that overrules it."""
+    schema, lines = table.schema, []
+    for name, column in schema.columns.items():
+        settings = {"type": column.type.value, "unit": column.unit or None, "day_first": column.day_first}
+        given = (f"{key}: {as_text(value)}" for key, value in settings.items() if value is not None)
+        lines.append(f"\n  {name}: {{{', '.join(given)}}}")
+    return f"{schema.name}, {table.size:,} rows, each called by its {schema.name_column}{''.join(lines)}"
+
+
+def _config_findings(
+    config: Mapping[str, Any], options: PolicyOptions, fills_values: bool
+) -> Iterator[Finding]:
+    if fills_values and len(components(config, "TEDPolicy", *POLICIES)) > 1:
+        yield Finding(
+            ERROR,
+            "config.yml has a second policy that learns from text, so values cannot be filled in. Keep one.",
+        )
+    for featurizer in components(config, FEATURIZER):
+        if featurizer.get("knowledge_base") != options.knowledge_base:
+            yield Finding(
+                WARNING,
+                f"config.yml gives {FEATURIZER} another `knowledge_base:` than the policy's. Use one.",
+            )

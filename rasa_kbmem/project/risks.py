@@ -1,0 +1,82 @@
+"""What trains without an error, and can still go wrong in a conversation."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import islice
+
+from rasa_kbmem.dialogue import EXHAUSTED, NONE, BotTurn, Dialogue, UserTurn
+from rasa_kbmem.errors import place_of_story
+from rasa_kbmem.nlu.extractor import MentionExtractor
+from rasa_kbmem.nlu.matcher import is_everyday_word
+from rasa_kbmem.schema.text import key_of
+from rasa_kbmem.state.dialogue_state import DialogueState
+from rasa_kbmem.state.features import state_features, turn_features
+from rasa_kbmem.state.update import update
+
+_MOST_REPORTED = 10
+
+
+def contradictions(extractor: MentionExtractor, dialogues: Sequence[Dialogue]) -> list[str]:
+    return list(islice(_contradictions(extractor, dialogues), _MOST_REPORTED))
+
+
+def _contradictions(extractor: MentionExtractor, dialogues: Sequence[Dialogue]) -> Iterator[str]:
+    """Two stories that are the same up to a point, as the model sees them, and then act differently."""
+    first: dict[int, tuple[str, Dialogue]] = {}
+    for dialogue in dialogues:
+        state, past = DialogueState(extractor), 0
+        for position, step in enumerate(dialogue.steps):
+            state = update(state, step)
+            words: Hashable = state.frame_of(step.turn).tokens if isinstance(step.turn, UserTurn) else ()
+            seen = (*turn_features(step.turn, state), *state_features(state))
+            past = hash((past, words, frozenset(seen), state.focus.row and state.focus.row.table))
+            if (action := dialogue.next_action(position)) is None:
+                continue
+            other_action, other = first.setdefault(past, (action, dialogue))
+            if other_action != action:
+                yield (
+                    f"{place_of_story(dialogue.source, dialogue.name)}: after {position} turns it goes on "
+                    f"with '{action}', but {place_of_story(other.source, other.name)} is the same up to "
+                    f"there and goes on with '{other_action}'. Change one, or add the slot or message that "
+                    "tells them apart."
+                )
+                break
+
+
+def missing_branches(extractor: MentionExtractor, dialogues: Sequence[Dialogue]) -> list[str]:
+    if not any(spec.queries for spec in extractor.ontology.specs.values()):
+        return []
+    missing = {NONE: "finds no row", EXHAUSTED: "has every row refused"}
+    for dialogue in dialogues:
+        state = DialogueState(extractor)
+        for step in dialogue.steps if missing else ():
+            is_plain_reply = isinstance(step.turn, BotTurn) and not extractor.ontology.spec_of(
+                step.turn.action
+            )
+            if is_plain_reply and not state.results.is_stale:
+                missing.pop(state.results.status or "", None)
+            state = update(state, step)
+    return [
+        f"No story has a query that {case}, so the bot will fall back there. Add one."
+        for case in missing.values()
+    ]
+
+
+def everyday_words(extractor: MentionExtractor) -> list[str]:
+    found, words = [], extractor.matcher.language.words
+    for table in extractor.kb.tables.values():
+        for column in (column for column in table.schema.identifying if column in table.values):
+            links = (
+                link for at in table.values[column].members(words) for link in extractor.kb.links(words[at])
+            )
+            found += [
+                (column, link.value)
+                for link in links
+                if link.column == column
+                and is_everyday_word(key_of(link.value), True, extractor.matcher.language)
+            ]
+    return [
+        f"The {column} '{value}' is also a common word. It counts as a {column} only when it is a whole "
+        "message, is written as in the table, or stands beside words that stories have beside such values. "
+        "Add a story that names it as users will."
+        for column, value in list(dict.fromkeys(found))[:_MOST_REPORTED]
+    ]

@@ -1,0 +1,1 @@
+"""Tables, typed columns, values and queries, as plain data."""

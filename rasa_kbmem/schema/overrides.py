@@ -1,0 +1,49 @@
+"""The `columns:` option, which overrules what is inferred."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rasa_kbmem.errors import KBMemError, suggest
+from rasa_kbmem.schema.column import Type
+from rasa_kbmem.schema.numbers import unit_named
+from rasa_kbmem.schema.text import column_name
+
+# For 'column' or 'table.column': the fields of its Column that the user has set.
+Overrides = Mapping[str, Mapping[str, Any]]
+
+_SETTINGS = {
+    "type": (str, "a type"),
+    "unit": (str, "text, such as kg or GBP"),
+    "day_first": (bool, "true or false"),
+    "decimal_mark": (str, '"." or ","'),
+    "words": (list, "a list of words"),
+}
+
+
+def parse_overrides(columns: Mapping[Any, Any]) -> dict[str, dict[str, Any]]:
+    return {
+        ".".join(map(column_name, str(name).split(".", 1))): _parse(f"`columns:` {name}", settings)
+        for name, settings in columns.items()
+    }
+
+
+def _parse(place: str, settings: Any) -> dict[str, Any]:
+    if not isinstance(settings, Mapping):
+        raise KBMemError(f"{place} is {settings!r}. Write it as {{type: number}}.")
+    for name, value in settings.items():
+        if name not in _SETTINGS:
+            raise KBMemError(f"{place} has no setting '{name}'. {suggest(str(name), _SETTINGS)}")
+        kind, wanted = _SETTINGS[name]
+        if not isinstance(value, kind) or (name == "decimal_mark" and value not in (".", ",")):
+            raise KBMemError(f"{place} has `{name}: {value}`. It must be {wanted}.")
+    parsed = dict(settings)
+    if "type" in parsed:
+        types = {each.value: each for each in Type}
+        if (name := column_name(parsed["type"]).replace("_", "-")) not in types:
+            raise KBMemError(f"{place} has the unknown type '{parsed['type']}'. {suggest(name, types)}")
+        parsed["type"] = types[name]
+    if "unit" in parsed:
+        parsed["unit"] = unit_named(parsed["unit"])
+    if "words" in parsed:
+        parsed["words"] = tuple(map(str, parsed["words"]))
+    return parsed

@@ -1,0 +1,144 @@
+"""The schema that a model was trained for, and the rows of its tables."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from rasa_kbmem.schema.column import Column, Type
+from rasa_kbmem.schema.query import Query
+from rasa_kbmem.schema.values import as_number, identity
+
+ID = "id"
+
+
+def default_key(columns: Iterable[str]) -> str:
+    """The column that identifies rows: `id` as in rasa_sdk's knowledge bases, or else the first."""
+    columns = list(columns)
+    return ID if ID in columns else columns[0]
+
+
+def digest_of(cells: Iterable[str]) -> str:
+    return hashlib.blake2s("\0".join(cells).encode(errors="replace"), digest_size=4).hexdigest()
+
+
+class Fingerprint(NamedTuple):
+    """Recognises a row whose id has changed, and one that has taken another's id."""
+
+    name: str
+    digest: str  # of its cells, apart from its key
+
+
+@dataclass(frozen=True)
+class Row:
+    """Rows are equal when their table and id are. A missing value has no entry in `values`."""
+
+    table: str
+    id: str
+    values: Mapping[str, str] = field(compare=False)
+    # Its place in the knowledge base. A row that a story or an action gave has none.
+    position: int | None = field(default=None, compare=False)
+    # Whether it has left the knowledge base since the bot spoke of it. Only its name is then known.
+    is_gone: bool = False
+
+    def has(self, column: str, value: str) -> bool:
+        return column in self.values and identity(self.values[column]) == identity(value)
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    columns: Mapping[str, Column]
+    key: tuple[str, ...] = ()
+    # The column that people call a row by.
+    name_column: str = ""
+
+    @cached_property
+    def identifying(self) -> list[str]:
+        """The columns whose values point at one row."""
+        return [
+            name for name, column in self.columns.items() if column.identifies or name == self.name_column
+        ]
+
+    @cached_property
+    def source_columns(self) -> list[str]:
+        return [name for name, column in self.columns.items() if not column.parts]
+
+    def values_from(self, cells: Mapping[str, str]) -> dict[str, str]:
+        """A row's values, from the cells of its source."""
+        values = {name: self.columns[name].written(cell) for name, cell in cells.items()}
+        for name, column in self.columns.items():
+            values.setdefault(name, " ".join(values[part] for part in column.parts).strip())
+        return {name: value for name, value in values.items() if value}
+
+
+@dataclass(frozen=True)
+class Schema:
+    tables: Mapping[str, Table] = field(default_factory=dict)
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """Those of all tables. Columns with one name share a slot, so the policy treats them as one."""
+        return {name: column for table in self.tables.values() for name, column in table.columns.items()}
+
+    def table_name(self, name: str | None) -> str:
+        """`name`, or the first table's when none is given."""
+        return name or next(iter(self.tables), "")
+
+    def columns_of(self, table: str | None) -> Mapping[str, Column]:
+        found = self.tables.get(self.table_name(table))
+        return found.columns if found else {}
+
+    def name_of(self, row: Row) -> tuple[str, str]:
+        """The column and the value that the row is called by."""
+        table = self.tables.get(row.table)
+        if table and table.name_column in row.values:
+            return table.name_column, row.values[table.name_column]
+        names = ((column, value) for column, value in row.values.items() if as_number(value) is None)
+        return next(names, next(iter(row.values.items()), ("", row.id)))
+
+    def fingerprint(self, row: Row) -> Fingerprint:
+        key = self.tables[row.table].key if row.table in self.tables else ()
+        cells = (f"{column}={value}" for column, value in row.values.items() if column not in key)
+        return Fingerprint(self.name_of(row)[1], digest_of(sorted(cells)))
+
+    def row_from(self, table: str, values: Mapping[str, str]) -> Row:
+        """A row that a story or an action gave, identified as the table's own rows are."""
+        key = self.tables[table].key if table in self.tables else ()
+        if not key or not all(column in values for column in key):
+            key = (default_key(values),)
+        return Row(table, "/".join(values[column] for column in key), values)
+
+    def canonical(self, query: Query) -> Query:
+        """With one spelling of each value, so that queries which ask the same are equal."""
+        columns = self.columns_of(query.table)
+        clauses = (
+            replace(clause, value=columns[clause.column].canonical(clause.value))
+            if clause.column in columns
+            else clause
+            for clause in query.clauses
+        )
+        return Query(tuple(clauses), query.table)
+
+    def extended(self, other: "Schema") -> "Schema":
+        """With the tables and columns of `other` that this one lacks."""
+        tables = dict(self.tables)
+        for name, table in other.tables.items():
+            own = tables.get(name, table)
+            tables[name] = replace(own, columns={**own.columns, **table.columns, **own.columns})
+        return Schema(tables)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Schema":
+        """The reverse of dataclasses.asdict."""
+        tables = {}
+        for name, table in stored["tables"].items():
+            columns = {
+                title: Column(
+                    **c | {"type": Type(c["type"]), "words": (*c["words"],), "parts": (*c["parts"],)}
+                )
+                for title, c in table["columns"].items()
+            }
+            tables[name] = Table(name, columns, tuple(table["key"]), table["name_column"])
+        return cls(tables)

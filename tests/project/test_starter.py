@@ -1,0 +1,79 @@
+import pytest
+
+from rasa_kbmem.cli import main
+from tests.bots import DATA, Bot, needs_data, train, write
+
+BOOKS = """\
+    Reading list;;;
+    Title;Genre;Pages;Price
+    The Salt Road;Travel;320;12,50
+    Night Ferry;Crime;280;8,99
+    A Cold Key;Crime;410;9,99
+    Up the Orinoco;Travel;150;
+    Nine Bells;Crime;199;7,00
+    """
+
+
+def started(tmp_path, kb):
+    assert main(["init", "--kb", str(kb), "--out", str(tmp_path / "bot")]) == 0
+    assert main(["check", str(tmp_path / "bot")]) == 0
+    return Bot(train(tmp_path / "bot"))
+
+
+def test_init_makes_a_working_bot_from_a_spreadsheet(tmp_path):
+    bot = started(tmp_path, write(tmp_path, {"books.csv": BOOKS}) / "books.csv")
+    assert bot.chat("find me a crime book", "no", "what is its price?", "find me pages under 200") == [
+        "How about Night Ferry?",
+        "How about A Cold Key?",
+        "The price of A Cold Key is 9,99.",
+        "How about Nine Bells?",
+    ]
+
+
+TENTS = """\
+    Tent,Shape,Sleeps,Price,Porch
+    Curlew,dome,2,120,no
+    Dunlin,dome,3,260,yes
+    Egret,tunnel,4,410,yes
+    Fulmar,tunnel,2,180,no
+    Gannet,dome,5,340,no
+    """
+
+
+@pytest.fixture(scope="module")
+def tents(tmp_path_factory):
+    folder = write(tmp_path_factory.mktemp("tents"), {"tents.csv": TENTS})
+    return started(folder, folder / "tents.csv")
+
+
+@pytest.mark.parametrize(
+    ("messages", "query"),
+    [
+        (["a dome with a porch"], {"shape": "dome", "porch": "true"}),
+        (["I need a tunnel without a porch"], {"shape": "tunnel", "porch": "false"}),
+        (["any tunnel will do"], {"shape": "tunnel"}),
+        (["a dome for less than 300"], {"shape": "dome", "price": {"lt": 300}}),
+        (["find me price at most 200", "how about a tunnel"], {"shape": "tunnel", "price": {"lte": 200}}),
+        (["find me one with a porch", "how about a tunnel"], {"shape": "tunnel", "porch": "true"}),
+    ],
+)
+def test_a_started_bot_asks_for_all_that_the_user_wants_and_no_more(tents, messages, query):
+    tents.chat(*messages)
+    assert tents.tracker().get_slot("kbmem_query") == query
+
+
+def test_a_started_bot_tells_a_question_from_a_wish(tents):
+    assert tents.last("find me a dome", "does it have a porch?") == "The porch of Curlew is no."
+
+
+def test_init_makes_a_working_bot_from_one_column(tmp_path):
+    bot = started(tmp_path, write(tmp_path, {"pets.csv": "Pet\nAxolotl\nGerbil\n"}) / "pets.csv")
+    assert bot.chat("show me all", "the last one")[0] == "I found:\n1. Axolotl\n2. Gerbil"
+
+
+@needs_data
+def test_init_makes_a_working_bot_from_rasas_example(tmp_path):
+    bot = started(tmp_path, DATA / "bots" / "knowledgebasebot" / "knowledge_base_data.json")
+    replies = bot.chat("any italian restaurant?", "no", "what is its price range", "list hotels in Berlin")
+    assert replies[1:3] == ["How about I due forni?", "The price range of I due forni is mid-range."]
+    assert replies[3].startswith("I found:\n1. Hilton")
