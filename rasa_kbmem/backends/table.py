@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 
 from rasa_kbmem.backends.engine import Engine
 from rasa_kbmem.backends.index import Index, hashes_of
@@ -46,9 +47,19 @@ class StoredTable:
             name: each.range() for name, each in loaders.items() if self.schema.columns[name].type in ORDERED
         }
         self.rows = cached(self._rows, 5_000)
-        self.row = cached(self._row, 5_000)
+        # The rows fetched lately, by id. A turn mostly asks for those, and is then spared a scan.
+        self.recent: LRUCache[str, Row] = LRUCache(10_000)
         self.row_at = cached(self._row_at, 5_000)
         self.search = cached(self._search, 1_000)
+
+    def row(self, row_id: str) -> Row | None:
+        if row_id in self.recent:
+            return self.recent[row_id]
+        for key in [row_id, row_id.rpartition("#")[0]] if "#" in row_id else [row_id]:
+            fetched = self._engine.fetch(self._sql.whole_rows(_EVERYTHING, self._sql.key == hash(key)))
+            if row := next((row for row in map(self._as_row, fetched) if row.id == row_id), None):
+                return row
+        return None
 
     def rows_with(self, column: str, value: str, limit: int) -> Sequence[Row]:
         return self.rows(Query((Clause(column, "eq", value),)), limit)
@@ -75,20 +86,9 @@ class StoredTable:
     def _rows(self, query: Query, limit: int, filled: tuple[str, ...] = ()) -> Sequence[Row]:
         return tuple(map(self._as_row, self._engine.fetch(self._sql.rows(query, limit, filled))))
 
-    def _row(self, row_id: str) -> Row | None:
-        for key in dict.fromkeys([row_id, row_id.rpartition("#")[0]]) if "#" in row_id else [row_id]:
-            fetched = self._engine.fetch(self._sql.whole_rows(_EVERYTHING, self._sql.key == hash(key)))
-            if row := next((row for row in map(self._as_row, fetched) if row.id == row_id), None):
-                return row
-        return None
-
     def _row_at(self, position: int, query: Query = _EVERYTHING) -> Row | None:
-        return next(
-            map(
-                self._as_row, self._engine.fetch(self._sql.whole_rows(query, self._sql.position == position))
-            ),
-            None,
-        )
+        fetched = self._engine.fetch(self._sql.whole_rows(query, self._sql.position == position))
+        return self._as_row(fetched[0]) if fetched else None
 
     def _search(self, query: Query) -> Results:
         page, number = self.rows(query, PAGE), None
@@ -108,21 +108,17 @@ class StoredTable:
         if self._shared_keys.members([row_id]):
             # The row's content, unlike its position, stays the same when other rows come and go.
             row_id += f"#{digest_of(values[column] for column in self.schema.source_columns)}"
-        return Row(self.name, row_id, {column: cell for column, cell in values.items() if cell}, position)
+        row = Row(self.name, row_id, {column: cell for column, cell in values.items() if cell}, position)
+        self.recent[row_id] = row
+        return row
 
     def _load(self, chunk: Chunk, loaders: dict[str, ColumnLoader]) -> np.ndarray:
         """Stores the chunk, and returns the hashes of its rows' keys."""
         forms = {name: loader.load(chunk[name]) for name, loader in loaders.items()}
-        keys = hashes_of(
-            map("/".join, zip(*(forms[name]["written"] for name in self.schema.key), strict=True))
-        )
-        cells = {
-            self._sql.position.name: np.arange(self.size, self.size + len(keys)),
-            self._sql.key.name: keys,
-        }
-        cells |= {
-            f"{form}{self._sql.numbers[name]}": each for name in forms for form, each in forms[name].items()
-        }
+        parts = (forms[name]["written"] for name in self.schema.key)
+        keys, sql = hashes_of(map("/".join, zip(*parts, strict=True))), self._sql
+        cells = {sql.position.name: np.arange(self.size, self.size + len(keys)), sql.key.name: keys}
+        cells |= {f"{form}{sql.numbers[name]}": each for name in forms for form, each in forms[name].items()}
         self._engine.append(cells)
         self.size += len(keys)
         return keys

@@ -90,6 +90,8 @@ def _recognise(state: DialogueState, table: str | None, row_id: str, recorded: F
     schema, stored = state.schema, state.kb.table(table)
     if given := state.history.rows.get(Row(schema.table_name(table), row_id, {})):
         return given
+    if (row := stored and stored.recent.get(row_id)) and schema.fingerprint(row) == recorded:
+        return row
     column = stored.schema.name_column if stored else ""
     namesakes = stored.rows_with(column, recorded.name, MOST_NAMESAKES) if stored else ()
     unchanged = [row for row in namesakes if schema.fingerprint(row) == recorded]

@@ -1,8 +1,15 @@
+import asyncio
+import csv
 import json
+from textwrap import dedent
 
 import pytest
 from rasa.utils.endpoints import EndpointConfig
+from rasa_sdk.knowledge_base.storage import InMemoryKnowledgeBase
 
+from rasa_kbmem.actions import ActionKBQuery
+from rasa_kbmem.schema.query import Query
+from tests import ferries
 from tests.bots import Bot, configure, story, train, write
 from tests.manual import blocks
 from tests.servers import action_server
@@ -79,3 +86,15 @@ def test_rows_from_action_kb_query_are_read_as_the_policys_own(endpoint, tmp_pat
     assert bot.chat("a red lamp", "what is its code") == ["Try Borealis for 20.", "The code is B-200."]
     assert bot.last("a blue lamp") == "Try Draco for 15."
     assert bot.last("a purple lamp") == "Nothing."
+
+
+def test_action_kb_query_answers_every_kind_of_query(tmp_path):
+    class Ferries(ActionKBQuery):
+        def __init__(self):
+            super().__init__(InMemoryKnowledgeBase(str(tmp_path / "kb.json")))
+
+    rows = list(csv.DictReader(dedent(ferries.KB).strip().splitlines()))
+    write(tmp_path, {"kb.json": json.dumps({"ferry": [{"id": at, **row} for at, row in enumerate(rows)]})})
+    asked = {"port": ["Oban", "Hull"], "leaves": {"gt": "12:00"}, "extras": {"has": "kennels"}}
+    results = asyncio.run(Ferries().search(Query.parse(asked | {"_order": {"fare": "desc"}, "_sum": "fare"})))
+    assert ([row["name"] for row in results.whole_rows], results.number) == (["Fulmar", "Egret"], "€79")
