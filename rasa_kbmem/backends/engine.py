@@ -69,10 +69,8 @@ class Engine:
     def _into_duckdb(self) -> None:
         import duckdb  # most bots have no large table, and are spared the import
 
-        # Worker threads would not survive a server's fork.
-        arrays, texts = self._take(
-            self._connection or duckdb.connect(config={"threads": 1, "temp_directory": ""})
-        )
+        # With no folder to spill to, it writes nothing to disk.
+        arrays, texts = self._take(self._connection or duckdb.connect(config={"temp_directory": ""}))
         # DuckDB takes in one long string twenty times faster than many short ones.
         split = ", ".join(f"unnest(string_split({name}, chr({ord(_SEPARATOR)})))" for name in texts)
         self._connection.register("arrays", arrays)

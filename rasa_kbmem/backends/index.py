@@ -11,14 +11,18 @@ def hashes_of(keys: Iterable[str]) -> np.ndarray:
 
 
 class Index:
-    """Maps each key to the number that it first came with."""
+    """Maps each key to the least number that it came with."""
 
     def __init__(self, hashes: Sequence[np.ndarray], numbers: Sequence[np.ndarray] = ()) -> None:
         # The largest integer goes last, so that a search never points past the end.
         every = np.concatenate([*hashes, [np.iinfo(np.int64).max]])
         if numbers:
-            self.hashes, first = np.unique(every, return_index=True)
-            self._numbers = np.concatenate([*numbers, [0]]).astype(np.int32)[first]
+            order = every.argsort()
+            starts = np.flatnonzero(np.diff(every[order], prepend=every.min() ^ 1))
+            self.hashes = every[order[starts]]
+            self._numbers = np.minimum.reduceat(
+                np.concatenate([*numbers, [0]]).astype(np.int32)[order], starts
+            )
         else:
             self.hashes = np.sort(every)
 

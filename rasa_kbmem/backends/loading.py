@@ -35,18 +35,10 @@ class ColumnLoader:
 
     def load(self, cells: Sequence[str]) -> dict[str, Any]:
         """Each form of the cells. See `sql.Compiler`."""
-        if self._column.identifies or len(self._forms["compared"]) > _MOST_REMEMBERED:
-            self._forms = {form: {} for form in self._forms}
-        if new := list(set(cells).difference(self._forms["compared"])):
-            self._parse(new, cells)
-        forms: dict[str, Any] = {
-            form: list(map(known.__getitem__, cells)) for form, known in self._forms.items()
-        }
-        forms["compared"] = np.array(forms["compared"], np.int64 if self._is_text else float)
-        forms |= {"bits": np.array(forms["bits"], np.int64)} if "bits" in forms else {}
+        forms = self._of_names(cells) if self._column.identifies else self._of_repeated(cells)
         self._compared.append(forms["compared"])
         self._size += len(cells)
-        return forms | {"written": list(map(self._rewritten.get, cells, cells)) if self._rewritten else cells}
+        return forms
 
     def index(self) -> Index:
         """For each key, the position of the first row that has it."""
@@ -57,6 +49,28 @@ class ColumnLoader:
         """The least and the greatest measure."""
         measures = np.concatenate(self._compared)
         return np.fmin.reduce(measures, initial=np.inf), np.fmax.reduce(measures, initial=-np.inf)
+
+    def _of_names(self, cells: Sequence[str]) -> dict[str, Any]:
+        """Nearly all of these differ, so remembering them would only cost time."""
+        changed = self._column.rewritten(cells)
+        written = list(map(changed.get, cells, cells)) if changed else list(cells)
+        self._index_phrases(written, keys := keys_of(written), written)
+        return {"compared": hashes_of(keys), "written": written}
+
+    def _of_repeated(self, cells: Sequence[str]) -> dict[str, Any]:
+        if len(self._forms["compared"]) > _MOST_REMEMBERED:
+            self._forms = {form: {} for form in self._forms}
+        if new := list(set(cells).difference(self._forms["compared"])):
+            self._parse(new, cells)
+        forms: dict[str, Any] = {}
+        for form, known in self._forms.items():
+            found = map(known.__getitem__, cells)
+            forms[form] = (
+                list(found)
+                if form == "tags"
+                else np.fromiter(found, np.int64 if self._is_text else float, len(cells))
+            )
+        return forms | {"written": list(map(self._rewritten.get, cells, cells)) if self._rewritten else cells}
 
     def _parse(self, new: list[str], cells: Sequence[str]) -> None:
         column, changed = self._column, self._column.rewritten(new)
@@ -74,7 +88,7 @@ class ColumnLoader:
     def _index_phrases(self, new: list[str], keys: list[str], cells: Sequence[str]) -> None:
         text = "\n".join(keys)
         self.words.append(hashes_of(filter(str.isalpha, text.split())))
-        self.longest = max(self.longest, 1 + max(map(str.count, keys, repeat(" "))))
+        self.longest = max(self.longest, 1 + max(map(str.count, keys, repeat(" ")), default=0))
         is_plain = self._is_text and self._column.type is not Type.TAGS
         if is_plain and " '" not in text:
             return

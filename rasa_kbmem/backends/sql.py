@@ -53,8 +53,11 @@ class Compiler:
             query, *(self.written[c] != "" if c in self.written else false() for c in filled)
         )
         if order and order.value in self._columns:
-            statement = statement.order_by(self._order(self._columns[order.value], order.operator))
-        return statement.order_by(self.position).limit(limit).offset(int(offset.value) if offset else 0)
+            statement = statement.order_by(
+                self._order(self._columns[order.value], order.operator), self.position
+            )
+        # With no order, both databases give rows as they were stored, and can stop at the limit.
+        return statement.limit(limit).offset(int(offset.value) if offset else 0)
 
     def whole_rows(self, query: Query, *tests: ColumnElement) -> Select:
         """Each row that fits and passes the `tests`: its position, and then its written cells."""

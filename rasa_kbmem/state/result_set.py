@@ -70,7 +70,10 @@ class ResultSet:
         """The first rows that have the `filled` columns, in the query's own order or by `column`."""
         if self.source and self.query and not self.is_complete:
             query = self.query.ordered_by(column.name, direction) if column else self.query
-            return list(self.source.rows(query, self._limit, tuple(filled)))
+            rows = list(self.source.rows(query, self._limit))
+            # Testing for filled cells slows a scan, and is seldom needed.
+            is_filled = all(name in row.values for row in rows for name in filled)
+            return rows if is_filled else list(self.source.rows(query, self._limit, tuple(filled)))
         rows = [row for row in self.rows if all(name in row.values for name in filled)]
         return sorted(rows, key=rank_by(column, direction)) if column else rows
 
