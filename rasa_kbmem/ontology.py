@@ -106,6 +106,11 @@ class Ontology:
     def longest_list(self) -> int:
         return max((spec.list_length for spec in self.specs.values()), default=0)
 
+    @cached_property
+    def has_other_tests(self) -> bool:
+        """Whether any story tests a column for more than equality."""
+        return any(operator != "eq" for used in self.operators.values() for operator in used)
+
     def spec_of(self, action: str) -> ActionSpec:
         return self.specs.get(action, _NEEDS_NOTHING)
 

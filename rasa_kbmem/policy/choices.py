@@ -70,8 +70,11 @@ def _query_choices(state: DialogueState) -> Iterator[Choice]:
             "",
             [Option(name, [f"table:{name}"], 8.0 * _is_named(state, name)) for name in schema.tables],
         )
+    mentioned = {heard.mention.column for heard in state.request.heard}
     for name, column in schema.columns.items():
         is_queried = name in ontology.operators
+        if column.type is not Type.NUMBER and name not in mentioned and name not in ontology.constants:
+            continue  # it would have no option
         if column.type is Type.NUMBER and not is_queried and not column.is_indexed:
             continue
         family = [

@@ -67,7 +67,7 @@ class ActionMask:
     def apply(self, probabilities: Probabilities, ruled_out: Collection[str], cue: str) -> Probabilities:
         """A false reply's probability goes to its opposite, or to the others that may follow `cue`."""
         masked = probabilities | dict.fromkeys(ruled_out, 0.0)
-        for action in ruled_out:
+        for action in (action for action in ruled_out if probabilities[action] > 1e-6):
             heirs = [self.opposites[action]] if action in self.opposites else self.follows.get(cue, ())
             masked = passed_on(
                 masked, probabilities[action], [each for each in heirs if each not in ruled_out]

@@ -58,7 +58,7 @@ def mention_options(
             is_part = (
                 len(sources) == 1 and operator not in COMPARISONS and any(last in each for each in lists)
             )
-            yield from (replace(option, prior=option.prior - 3.0 * is_part) for option in options)
+            yield from (replace(each, prior=each.prior - 3.0) for each in options) if is_part else options
 
 
 def constant_options(state: DialogueState, column: str, operators: Sequence[str] | None) -> Iterator[Option]:
@@ -161,7 +161,7 @@ def _features(
     for word in filter(str.isalpha, mention.nearby):
         features += [f"beside:{word}:{operator}", f"beside:{word}:{column}"]
     # Where stories only ever test for equality, the words before a value have nothing to decide.
-    has_other_tests = any(each != ["eq"] for each in map(list, state.ontology.operators.values()))
+    has_other_tests = state.ontology.has_other_tests
     for distance, word in enumerate(mention.before):
         features += [f"before:{word}:{operator}", f"before {distance}:{word}:{operator}"] * has_other_tests
         features += [f"before {distance}:{word}:{column}"] * is_double

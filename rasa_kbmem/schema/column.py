@@ -106,8 +106,8 @@ class Column:
 
     def canonical(self, value: str) -> str:
         """One spelling of a query's value: 07:00 for '7 am', and 1000 for '1 TB' in a column of GB."""
-        bounds = self.bounds(value)
-        if bounds is None or value.isdigit():
+        bounds = None if self.type in TEXTUAL or value.isdigit() else self.bounds(value)
+        if bounds is None:
             return value
         if self.type is Type.NUMBER:
             return as_text(bounds[0])
@@ -137,5 +137,7 @@ class Column:
 
     def holds(self, cell: str, value: str) -> bool:
         """Whether the cell has the value, in any spelling."""
+        if cell == value:
+            return True
         values = self.phrases(cell).values() if self.type is Type.TAGS else [cell]
         return identity(self.canonical(value)) in (identity(self.canonical(each)) for each in values)

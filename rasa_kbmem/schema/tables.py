@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from rasa_kbmem.schema.column import Column, Type
+from rasa_kbmem.schema.column import TEXTUAL, Column, Type
 from rasa_kbmem.schema.query import Query
 from rasa_kbmem.schema.values import as_number, identity
 
@@ -113,6 +113,8 @@ class Schema:
     def canonical(self, query: Query) -> Query:
         """With one spelling of each value, so that queries which ask the same are equal."""
         columns = self.columns_of(query.table)
+        if all(columns[c.column].type in TEXTUAL for c in query.clauses if c.column in columns):
+            return query
         clauses = (
             replace(clause, value=columns[clause.column].canonical(clause.value))
             if clause.column in columns

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from rasa_kbmem.backends.table import PAGE
 from rasa_kbmem.dialogue import BotTurn, Step, UserTurn
@@ -21,8 +22,8 @@ def update(state: DialogueState, step: Step) -> DialogueState:
     if step.results is not None:
         state = _take_results(state, step.results)
     if step.status is not None:
-        state = replace(state, results=replace(state.results, given_status=step.status))
-    return replace(state, length=state.length + 1, facts=step.facts)
+        state = _with(state, results=replace(state.results, given_status=step.status))
+    return _with(state, length=state.length + 1, facts=step.facts)
 
 
 def _hear(state: DialogueState, turn: UserTurn) -> DialogueState:
@@ -32,21 +33,21 @@ def _hear(state: DialogueState, turn: UserTurn) -> DialogueState:
     cues = frame.cues | frame.pairs | (request.cues if is_same_subject else frozenset())
     request = Request(request.heard, cues, request.queries)
     if not frame.mentions:
-        return replace(state, frame=frame, latest=(), request=request)
+        return _with(state, frame=frame, latest=(), request=request)
     if results.query and not request.queries and any(mention.is_constraint for mention in frame.mentions):
         results = replace(results, is_stale=True)
     focus, state = (
         _focus_after(state, frame.mentions),
-        _remember(replace(state, request=request), frame.mentions),
+        _remember(_with(state, request=request), frame.mentions),
     )
     latest = state.history.heard[-len(frame.mentions) :]
-    return replace(state, frame=frame, latest=latest, results=results, focus=focus)
+    return _with(state, frame=frame, latest=latest, results=results, focus=focus)
 
 
 def _remember(state: DialogueState, mentions: Sequence[Mention]) -> DialogueState:
     request, history = state.request, state.history
     heard = tuple(Heard(at, state.length, mention) for at, mention in enumerate(mentions, len(history.heard)))
-    return replace(
+    return _with(
         state,
         request=replace(request, heard=request.heard + heard),
         history=replace(history, heard=history.heard + heard),
@@ -84,29 +85,29 @@ def _act(state: DialogueState, turn: BotTurn) -> DialogueState:
             each.index: Heard(each.index, each.step, each.mention, turn.action) for each in state.latest
         }
         heard = tuple(answered.get(each.index, each) for each in state.request.heard)
-        state = replace(state, latest=tuple(answered.values()), request=replace(state.request, heard=heard))
+        state = _with(state, latest=tuple(answered.values()), request=replace(state.request, heard=heard))
     if turn.query is not None or spec.queries:
         state = _ask(state, state.query_in(turn))
     elif turn.listed or turn.row is not None or spec.needs_rows:
         rows, results = tuple(rows_in(state, turn)), state.results
         listed = rows if turn.listed or spec.list_length else results.listed
         results = replace(results, shown=tuple(dict.fromkeys(results.shown + rows)), listed=listed)
-        state = replace(state, results=results, focus=_turn_to(state.focus, rows))
+        state = _with(state, results=results, focus=_turn_to(state.focus, rows))
     if state.request.queries and turn.action in state.ontology.request_ends:
-        return replace(state, request=Request())
+        return _with(state, request=Request())
     if spec.acts_on_row and not spec.said_columns:
         # The message's words and numbers were about a row, and are no part of the request.
         spent = [
             each for each in state.latest if each.mention.column == NUMBER and not state.is_queried(each)
         ]
         heard = tuple(each for each in state.request.heard if each not in spent)
-        return replace(state, request=Request(heard, frozenset(), state.request.queries))
+        return _with(state, request=Request(heard, frozenset(), state.request.queries))
     return state
 
 
 def _ask(state: DialogueState, query: Query) -> DialogueState:
     table, page = state.schema.table_name(query.table), max(PAGE, 2 * state.ontology.longest_list + 2)
-    return replace(
+    return _with(
         state,
         request=Request(state.request.heard, frozenset(), {**state.request.queries, table: query}),
         results=ResultSet(table, query, state.kb.tables.get(table), page=page),
@@ -126,12 +127,19 @@ def _take_results(state: DialogueState, given: Results) -> DialogueState:
         history = replace(
             state.history, rows=rows, names=tuple(dict.fromkeys([*state.history.names, *names]))
         )
-        state = replace(state, history=history)
+        state = _with(state, history=history)
     stored = state.kb.tables.get(table)
     if query and stored and given.ids and len(given.rows) < given.count:
-        return replace(state, results=ResultSet(table, query, stored, page=state.results.page))
+        return _with(state, results=ResultSet(table, query, stored, page=state.results.page))
     by_id = filter(None, (find_row(state, table, name) for name in given.ids))
     fitting = [
         row for row in by_id if row.position is None or not (query and stored) or stored.fits(row, query)
     ]
-    return replace(state, results=ResultSet(table, query, given=given, given_rows=(*whole, *fitting)))
+    return _with(state, results=ResultSet(table, query, given=given, given_rows=(*whole, *fitting)))
+
+
+def _with(state: DialogueState, **changes: Any) -> DialogueState:
+    """dataclasses.replace, without its checks, which took a sixth of the time to prepare stories."""
+    changed = object.__new__(DialogueState)
+    vars(changed).update(vars(state), **changes)
+    return changed
