@@ -1,4 +1,4 @@
-"""A learner that is ready to train on the lamp shop's stories."""
+"""A model that is ready to train on the lamp shop's stories."""
 
 from rasa.shared.core.domain import Domain
 
@@ -14,10 +14,10 @@ from tests.tables import kb_in
 def prepared(folder, devices, **settings):
     shop(folder, responses=RESPONSES | {"utter_kb_text": "{kbmem_text}"})
     domain, kb = Domain.load(str(folder / "domain.yml")), kb_in(folder / "kb.csv")
-    lessons = TrainingData.gather(
+    data = TrainingData.gather(
         PolicyOptions(), read_blocks(folder / "data", domain), domain, domain.responses, kb
     )
     settings = Settings(epochs=1, **settings)
-    reader = lessons.reader("en", settings.generates)
-    learner = model_class(settings)(settings, reader.ontology)
-    return learner, lessons, *learner.prepare(lessons.dialogues, reader, devices)
+    extractor = data.extractor("en", settings.generates)
+    model = model_class(settings)(settings, extractor.ontology)
+    return model, data, *model.prepare(data.dialogues, extractor, devices)

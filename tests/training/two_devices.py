@@ -17,10 +17,8 @@ tf.config.set_logical_device_configuration(
 )
 results = []
 for devices in (["/device:CPU:0"], ["/device:CPU:0", "/device:CPU:1"]):
-    learner, lessons, trainer, _ = prepared(Path(sys.argv[1]), devices)
-    examples = [
-        learner.encoder.encode(learner.reader(lessons.kb), dialogue) for dialogue in lessons.dialogues
-    ]
+    model, data, trainer, _ = prepared(Path(sys.argv[1]), devices)
+    examples = [model.encoder.encode(model.extractor(data.kb), dialogue) for dialogue in data.dialogues]
     parts = [collate(examples[part :: len(devices)]) for part in range(len(devices))]
     results.append(trainer.fit(iter([parts] * 20))["action/bias"])
 print(np.abs(results[0] - results[1]).max(), np.abs(results[0]).max())
