@@ -1,5 +1,7 @@
 """A small bot that sells lamps."""
 
+import sqlite3
+
 from tests.bots import small_bot, story
 
 KB = """
@@ -43,6 +45,18 @@ STORIES = [
 
 def shop(folder, **options):
     return small_bot(folder, **{"stories": STORIES, "responses": RESPONSES, "kb": KB, **options})
+
+
+def database_in(folder):
+    """Writes shop.db, which has the lamps and a table that the bot must never read."""
+    with sqlite3.connect(folder / "shop.db") as database:
+        database.executescript(
+            "CREATE TABLE lamps (name TEXT PRIMARY KEY, colour TEXT, price INT, code TEXT);"
+            "CREATE TABLE users (name TEXT PRIMARY KEY, code TEXT);"
+            "INSERT INTO users VALUES ('Alice Marsh', 'S-3CRET')"
+        )
+        database.executemany("INSERT INTO lamps VALUES (?, ?, ?, ?)", [r.split(",") for r in KB.split()[1:]])
+    return folder
 
 
 def create_lamps(postgres):

@@ -63,9 +63,10 @@ def store_knowledge(options: KnowledgeOptions, kb: KnowledgeBase, folder: Path) 
 
 
 def stored_schema(options: KnowledgeOptions, folder: Path) -> Schema:
-    stored, copy = _stored(folder), read_copy(folder)
+    stored = _stored(folder)
     if "schema" in stored:
         return Schema.from_json(stored["schema"])
+    copy = read_copy(folder)
     read = partial(read_tables, location_of(options, stored.get("trained_in", "")))
     return schema_of_format_1(folder, (lambda _: copy) if copy else read, bool(options.tables))
 

@@ -1,23 +1,10 @@
 """`tables:` and `columns:`, in a real bot."""
 
-import sqlite3
-
 import pytest
 
 from rasa_kbmem.cli import main
 from tests.bots import Bot, configure, edit, train, training_error
-from tests.shop import KB, shop
-
-
-def database_in(folder):
-    with sqlite3.connect(folder / "shop.db") as database:
-        database.executescript(
-            "CREATE TABLE lamps (name TEXT, colour TEXT, price INT, code TEXT);"
-            "CREATE TABLE users (name, code);"
-            "INSERT INTO users VALUES ('Alice Marsh', 'S-3CRET')"
-        )
-        database.executemany("INSERT INTO lamps VALUES (?, ?, ?, ?)", [r.split(",") for r in KB.split()[1:]])
-    return folder
+from tests.shop import database_in, shop
 
 
 def project_in(folder, featurizer, policy):

@@ -1,7 +1,6 @@
 """A model that any release stored opens in this one."""
 
 import json
-import sqlite3
 import time
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from rasa.shared.core.trackers import DialogueStateTracker
 from rasa_kbmem.files import MODEL_FORMAT
 from tests.bots import ROOT, Bot, inside
 from tests.restaurants import CONVERSATIONS
-from tests.shop import KB
+from tests.shop import database_in
 from tests.stored.make import POLICIES
 
 FIRST = Path(__file__).parent / "format1"
@@ -27,14 +26,7 @@ def test_a_stored_model_loads_and_chats(number, family):
 
 def test_format_1_reads_only_the_tables_that_its_stories_used(tmp_path):
     """It was trained with no `tables:` on this very database, and its release told Alice's code."""
-    with sqlite3.connect(tmp_path / "shop.db") as database:
-        database.executescript(
-            "CREATE TABLE lamps (name TEXT PRIMARY KEY, colour TEXT, price INT, code TEXT);"
-            "CREATE TABLE users (name TEXT PRIMARY KEY, code TEXT);"
-            "INSERT INTO users VALUES ('Alice Marsh', 'S-3CRET')"
-        )
-        database.executemany("INSERT INTO lamps VALUES (?, ?, ?, ?)", [r.split(",") for r in KB.split()[1:]])
-    with inside(tmp_path):
+    with inside(database_in(tmp_path)):
         bot = Bot(FIRST / "database.tar.gz")
     assert bot.chat("a red lamp", "another one") == ["Try Borealis for 20.", "Try Aurora for 30."]
     assert "3CRET" not in bot.last("what is the code of Alice Marsh")
