@@ -5,7 +5,7 @@ export PYTHONWARNINGS := ignore
 BIN := $(CURDIR)/.venv/bin
 UV := .uv/bin/uv
 
-.PHONY: chat test lint setup
+.PHONY: chat test lint parser setup
 
 # Rasa's dependencies fill the screen with deprecation warnings, so the log is shown only after a failure.
 chat: setup
@@ -21,6 +21,10 @@ lint: setup
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
+
+# Makes the parser's weights again. KBMEM_DATA is the folder of the public data sets: see docs/datasets.md.
+parser: setup
+	"$(BIN)/python" -m rasa_kbmem_converters.pretraining --sgd "$(KBMEM_DATA)/sgd"
 
 setup: .venv/installed
 

@@ -31,6 +31,18 @@ def train(*arguments):
     }
 
 
+def load():
+    """From the archive to the first reply."""
+    import rasa.core.policies.ted_policy  # noqa: F401
+
+    from rasa_kbmem.adapters.player import Player
+
+    quiet_rasa()
+    started = perf_counter()
+    Player(Path("models")).chat("hello")
+    return {"load": perf_counter() - started}
+
+
 def serve(stories):
     """The load, and predictions in the middle of test stories and 500 turns into them joined."""
     import rasa.core.policies.ted_policy  # noqa: F401
@@ -70,4 +82,6 @@ def serve(stories):
 
 
 if __name__ == "__main__":
-    Path("probe.json").write_text(json.dumps({"train": train, "serve": serve}[sys.argv[1]](*sys.argv[2:])))
+    Path("probe.json").write_text(
+        json.dumps({"train": train, "load": load, "serve": serve}[sys.argv[1]](*sys.argv[2:]))
+    )

@@ -3,18 +3,16 @@ assistant_id: restaurant_bot
 language: en
 
 pipeline:
-- name: WhitespaceTokenizer
 - name: rasa_kbmem.KBEntityFeaturizer
   knowledge_base: kb/restaurants.csv
-- name: CountVectorsFeaturizer
-- name: CountVectorsFeaturizer
-  analyzer: char_wb
-  min_ngram: 3
-  max_ngram: 4
-- name: LogisticRegressionClassifier
-- name: FallbackClassifier
-  threshold: 0.3
-  ambiguity_threshold: 0.0
+  intents: true
+  columns:
+    price: {unit: GBP}
+    terrace: {words: [outside, outdoor, garden]}
+    # No restaurant has these. They are the booking form's.
+    party: {type: number, stored: false, words: [people, guests, table]}
+    date: {type: date, stored: false}
+    time: {type: time, stored: false}
 
 policies:
 - name: RulePolicy

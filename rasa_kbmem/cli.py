@@ -149,7 +149,7 @@ def _compare(given: Namespace) -> None:
 
 
 def _explain(given: Namespace) -> None:
-    """Chat with a model, and see what it attends to for each reply."""
+    """Chat with a model, and see how it reads each message and why it replies as it does."""
     quiet_rasa()
     from rasa_kbmem.evaluation.explain import explain_chat
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from rasa_kbmem.parse import Parse
 from rasa_kbmem.schema.query import Clause, Query, Results
 from rasa_kbmem.schema.tables import Fingerprint
 from rasa_kbmem.schema.text import key_of
@@ -18,6 +19,11 @@ TEXT_RESPONSE = "utter_kb_text"
 LIST_ITEM_RESPONSE = "utter_kb_list_item"
 # Optional: says that the row under discussion has left the knowledge base.
 GONE_RESPONSE = "utter_kb_gone"
+# Optional: utter_kb_fact_price is how kbmem_facts words the column `price`.
+FACT_RESPONSE = "utter_kb_fact"
+# Responses whose names start with one of these ask what was meant, or say what could not be done.
+OWNING_UP = ("utter_kb_ask", "utter_kb_cannot")
+NLU_FALLBACK = "nlu_fallback"
 
 FOUND, NONE, EXHAUSTED = STATUSES = ("found", "none", "exhausted")
 
@@ -40,6 +46,8 @@ class UserTurn:
     confidence: float = field(default=1.0, compare=False)
     # The message as the pipeline's dense featurizers see it.
     vector: np.ndarray | None = field(default=None, compare=False)
+    # What the request parser made of it. Stories have none.
+    parse: Parse | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,8 @@ class BotTurn:
     number: str | None = None  # a count, sum or mean
     # Of its row or its list, where the policy took the turn.
     fingerprints: tuple[Fingerprint, ...] = ()
+    # By slot: the facts, the filter or the doubt in words. They follow from the rest of the turn.
+    phrases: Mapping[str, str] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -114,3 +124,5 @@ class Wording:
     columns: tuple[str, ...] = ()
     shows_list: bool = False
     says_number: bool = False
+    # Those of story_format.PHRASE_SLOTS that it has.
+    phrases: tuple[str, ...] = ()

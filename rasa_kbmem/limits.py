@@ -1,6 +1,7 @@
 """The sizes past which input is refused."""
 
 MAX_MESSAGE_CHARACTERS = 2_000
+MAX_PARSED_WORDS = 100
 MAX_ROWS = 2_000_000
 MAX_FILE_BYTES = 500_000_000
 # JSON is parsed whole, at several times its size in memory.

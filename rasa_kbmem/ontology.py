@@ -1,12 +1,13 @@
 """What a model knows apart from its weights: the schema, and what the stories do with it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from rasa_kbmem.dialogue import QUERY_ACTION, QUERY_RESPONSE, Wording
 from rasa_kbmem.schema.tables import Schema
+from rasa_kbmem.story_format import FACTS
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,12 @@ class Lexicon:
     words: Mapping[str, int] = field(default_factory=dict)
     # How often each neighbour, as 'word _' or '_ word', stood beside a value of each column.
     neighbours: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    # Each two words that stood side by side, with a value's columns in its place.
+    pairs: Sequence[str] = ()
+
+    @cached_property
+    def pair_set(self) -> frozenset[str]:
+        return frozenset(self.pairs)
 
 
 @dataclass(frozen=True)
@@ -38,23 +45,29 @@ class ActionSpec:
     # Whether it ever turns to another row than the one in focus, and to one that has not been shown.
     picks_rows: bool = True
     offers_rows: bool = True
+    # The slots that it needs filled with words, such as kbmem_facts.
+    phrases: Sequence[str] = ()
 
     @classmethod
     def by_default(cls, action: str, wording: Wording) -> "ActionSpec":
         """All that the action's name and its response's placeholders tell."""
-        columns, says_number = wording.columns, wording.says_number
+        columns, spec = wording.columns, cls(says_number=wording.says_number, phrases=wording.phrases)
         if action in (QUERY_RESPONSE, QUERY_ACTION):
-            return cls(queries=True, said_columns=columns, says_number=says_number)
+            return replace(spec, queries=True, said_columns=columns)
         if wording.shows_list:
-            return cls(said_columns=columns, list_length=3, says_number=says_number)
-        return cls(acts_on_row=bool(columns), row_columns=columns, says_number=says_number)
+            return replace(spec, said_columns=columns, list_length=3)
+        return replace(spec, acts_on_row=bool(columns) or spec.says_facts, row_columns=columns)
+
+    @property
+    def says_facts(self) -> bool:
+        return FACTS in self.phrases
 
     @property
     def needs_rows(self) -> bool:
         return self.acts_on_row or self.list_length > 0
 
     def __bool__(self) -> bool:
-        return bool(self.queries or self.needs_rows or self.said_columns or self.says_number)
+        return bool(self.queries or self.needs_rows or self.said_columns or self.says_number or self.phrases)
 
 
 _NEEDS_NOTHING = ActionSpec()
@@ -97,6 +110,8 @@ class Ontology:
     # The columns to which a story's query gives several values, and what users say between those.
     listed_columns: Sequence[str] = ()
     conjunctions: Sequence[str] = ()
+    # For a word that always comes before numbers of one column and operator, those two, as in 'for 4'.
+    number_cues: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @cached_property
     def spoken_columns(self) -> list[str]:

@@ -22,13 +22,14 @@ TEXT = "kbmem_text"
 NUMBER = "kbmem_number"
 ALSO_RIGHT = "kbmem_also_right"
 CANDIDATES = "kbmem_candidates"
-OWN_SLOTS = (QUERY, TABLE, RESULTS, STATUS, ROW, LIST, TEXT, NUMBER, ALSO_RIGHT, CANDIDATES)
+FACTS, FILTER, WORDS, CHOICES = PHRASE_SLOTS = ("kbmem_facts", "kbmem_filter", "kbmem_words", "kbmem_choices")
+OWN_SLOTS = (QUERY, TABLE, RESULTS, STATUS, ROW, LIST, TEXT, NUMBER, *PHRASE_SLOTS, ALSO_RIGHT, CANDIDATES)
 # No slot, but a part of the record that the policy keeps of each of its turns.
 FINGERPRINTS = "fingerprints"
 # A story that ends at a checkpoint which leads nowhere says nothing of what comes next.
 CUT_OFF = {"checkpoint": "cut off"}
 
-_PLACEHOLDER = re.compile(r"(?<!\{)\{(kb_[^{}\n]*|kbmem_list|kbmem_text|kbmem_number)\}")
+_PLACEHOLDER = re.compile(rf"(?<!\{{)\{{(kb_[^{{}}\n]*|{'|'.join([LIST, TEXT, NUMBER, *PHRASE_SLOTS])})\}}")
 
 
 def is_own_slot(name: str) -> bool:
@@ -54,6 +55,7 @@ def turn_from_slots(action: str, slots: Mapping[str, Any]) -> BotTurn:
         str(given[TEXT]) if TEXT in given else None,
         as_text(given[NUMBER]) if NUMBER in given else None,
         tuple(Fingerprint(*each) for each in given.get(FINGERPRINTS, ())),
+        {name: str(given[name]) for name in PHRASE_SLOTS if name in given},
     )
 
 
@@ -66,6 +68,7 @@ def slots_of_turn(turn: BotTurn) -> dict[str, Any]:
         TEXT: turn.text,
         NUMBER: turn.number,
         FINGERPRINTS: list(map(list, turn.fingerprints)) or None,
+        **turn.phrases,
         **{COLUMN_PREFIX + column: value for column, value in turn.values.items()},
     }
     return {name: value for name, value in slots.items() if value is not None}
@@ -80,6 +83,7 @@ def wording_of(variations: Iterable[Mapping[str, Any]]) -> Wording:
         tuple(name.removeprefix(COLUMN_PREFIX) for name in names if name.startswith(COLUMN_PREFIX)),
         LIST in names,
         NUMBER in names,
+        tuple(name for name in names if name in PHRASE_SLOTS),
     )
 
 

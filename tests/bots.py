@@ -10,6 +10,7 @@ from uuid import uuid4
 
 import pytest
 
+from rasa_kbmem.parse import ENCODER
 from rasa_kbmem.project.layout import config_text, stories_text
 from rasa_kbmem.yaml_files import Inline, read_yaml, yaml_text
 
@@ -74,9 +75,17 @@ def stories_file(*stories):
 
 
 def small_bot(
-    folder, stories, responses=None, kb=None, policies=None, pipeline=None, domain=None, files=None
+    folder,
+    stories,
+    responses=None,
+    kb=None,
+    policies=None,
+    pipeline=None,
+    domain=None,
+    files=None,
+    parses=False,
 ):
-    """A project whose domain has whatever the stories and responses name."""
+    """A project whose domain has whatever the stories and responses name. The parser costs a few seconds."""
     steps = [option for each in stories for step in each for option in step.get("or", [step])]
     actions = dict.fromkeys(step["action"] for step in steps if "action" in step)
     texts = {name: "" if name == "utter_kb_query" else name for name in actions if name.startswith("utter_")}
@@ -97,6 +106,11 @@ def small_bot(
     policies = [dict(policy) for policy in policies or [{"name": "rasa_kbmem.KBMemPolicy"}]]
     if kb:
         policies[-1].setdefault("knowledge_base", "kb.csv")
+        policies[-1].setdefault("encoder", ENCODER if parses else None)
+    pipeline = [
+        {"encoder": ENCODER if parses else None, **each} if "knowledge_base" in each else each
+        for each in pipeline or ()
+    ]
     config = config_text("test", pipeline or [{"name": "WhitespaceTokenizer"}], policies)
     own_files = {"config.yml": config, "domain.yml": content, "data/stories.yml": stories_file(*stories)}
     return write(folder, own_files | ({"kb.csv": dedent(kb).lstrip()} if kb else {}) | (files or {}))

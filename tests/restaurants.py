@@ -2,6 +2,7 @@
 
 LIST = "list the Italian places"  # Osteria del Faro, Trattoria Nonna Pia, Tre Limoni
 SORRY = "Sorry, I didn't follow that."
+# For the example bot of every release.
 CONVERSATIONS = [
     (["what's the phone number of ramen hachi?"], "You can reach Ramen Hachi on 020 7946 0132."),
     (["mexican"], "How about La Chaparrita?"),
@@ -21,8 +22,6 @@ CONVERSATIONS = [
     (["Japanese in Northgate"], "I know no place like that."),
     (["I want Ethiopian food"], "I know no place like that."),
     (["French in Riverside", "something else"], "That was the last one."),
-    (["Indian", "no", "no", "actually, the first one", "yes"], "You have a table at Saffron Veranda."),
-    (["Thai in Docklands", "book it", "now something French"], "How about Chez Odile?"),
     (["Italian in Docklands, no sorry, in Northgate"], "How about Gino's Corner?"),
     (["does El Colibri have a terrace?"], "No, El Colibrí only has tables inside."),
     (["xyzzy plugh frobnicate"], SORRY),
@@ -31,4 +30,24 @@ CONVERSATIONS = [
     (["Thai", "/restart", "what's the address?"], "Which restaurant do you mean?"),
     (["Thai", "no", "/back", "where is it?"], "Baan Mali is at"),
     (["italian " * 500], SORRY),
+]
+# That of format 1 books at once, with no form.
+DIRECT_BOOKINGS = [
+    (["Indian", "no", "no", "actually, the first one", "yes"], "You have a table at Saffron Veranda."),
+    (["Thai in Docklands", "book it", "now something French"], "How about Chez Odile?"),
+]
+# Kinds of constraint that neither bot's stories have.
+QUERIES = [
+    (["anything but Italian"], {"cuisine": {"ne": "Italian"}}),
+    (["I hate Thai"], {"cuisine": {"ne": "Thai"}}),
+    (["French, not in Old Town"], {"cuisine": "French", "area": {"ne": "Old Town"}}),
+    (["why not Greek"], {"cuisine": "Greek"}),
+    (["I'm not fussy, Thai please"], {"cuisine": "Thai"}),
+    (["Italian without a terrace"], {"cuisine": "Italian", "terrace": "false"}),
+    (["over 30 a head"], {"price": {"gt": 30}}),
+    (["between 20 and 30"], {"price": {"gte": 20, "lte": 30}}),
+    (["Thai or Indian"], {"cuisine": ["Thai", "Indian"]}),
+    (["something under 10"], {"price": {"lt": 10}}),
+    (["Italian", "something cheaper"], {"cuisine": "Italian", "price": {"lt": 41}}),
+    (["Thai in Riverside", "the area doesn't matter"], {"cuisine": "Thai"}),
 ]

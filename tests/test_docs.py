@@ -14,7 +14,7 @@ from glob import glob
 import pytest
 
 from rasa_kbmem import cli
-from rasa_kbmem.adapters.options import PolicyOptions
+from rasa_kbmem.adapters.options import FeaturizerOptions, PolicyOptions
 from rasa_kbmem.architectures import GENERATING, SELECTING
 from rasa_kbmem.yaml_files import read_yaml
 from tests.bots import ANY_SLOT, ROOT, Bot, inside, small_bot, story, train, write
@@ -27,8 +27,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def assert_transcript_is_real(page, bot):
-    lines = blocks(page, "text")[0].splitlines()
-    assert bot.chat(*(line.removeprefix("> ") for line in lines[::2])) == lines[1::2]
+    lines = blocks(page, "text")[0].strip()
+    turns = [turn.split("\n", 1) for turn in lines.removeprefix("> ").split("\n> ")]
+    assert bot.chat(*(message for message, _ in turns)) == [reply for _, reply in turns]
 
 
 def test_the_readmes_transcript(example):
@@ -67,12 +68,14 @@ def test_evaluate_and_explain(example):
     with inside(example.project):
         assert cli.main(evaluate) == 0
     report = json.loads((example.project / "results" / "report.json").read_text())
-    assert (report["responses"], report["mistakes"], report["dialogue_accuracy"]) == (26, [], 1.0)
+    assert (report["responses"], report["mistakes"], report["dialogue_accuracy"]) == (16, [], 1.0)
     command = [sys.executable, "-m", "rasa_kbmem", *explain]
     shown = subprocess.run(
-        command, input="Thai\n", cwd=example.project, capture_output=True, text=True
+        command, input="Thai\ndo they have parking?\n", cwd=example.project, capture_output=True, text=True
     ).stdout
     assert "Attention over entities" in shown and ">> How about Baan Mali?" in shown
+    assert 'Query: {"cuisine": "Thai"}' in shown and "Frame: the act is search" in shown
+    assert "It owned up: no column tells of 'parking'." in shown
 
 
 @pytest.mark.parametrize("arguments", commands_in("docs/datasets.md"), ids=lambda arguments: arguments[1])
@@ -93,11 +96,15 @@ def test_converting(tmp_path, arguments):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
-    links = re.findall(r"\]\(([^)#]+)", page.read_text())
+    links = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
 def test_every_option_and_architecture_is_documented():
     text = (ROOT / "docs" / "options.md").read_text()
-    names = [*(field.name for field in fields(PolicyOptions)), *SELECTING, *GENERATING]
+    names = [
+        *(field.name for field in (*fields(PolicyOptions), *fields(FeaturizerOptions))),
+        *SELECTING,
+        *GENERATING,
+    ]
     assert [name for name in names if f"`{name}`" not in text] == []

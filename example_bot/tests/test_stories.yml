@@ -1,115 +1,74 @@
 version: "3.1"
 
 stories:
-- story: refuse once, then book and ask for the phone
+- story: exclude a cuisine, and ask about the offer
   steps:
-  - intent: greet
-    user: hello there
-  - action: utter_greet
   - intent: search
-    user: could we get Indian in Northgate?
+    user: anything but Japanese in Old Town
   - slot_was_set:
-    - kbmem_query: {cuisine: Indian, area: Northgate}
+    - kbmem_query: {cuisine: {ne: Japanese}, area: Old Town}
   - action: utter_kb_query
   - slot_was_set:
-    - kb_name: Peacock & Pepper
+    - kb_name: Chez Odile
   - action: utter_suggest
-  - intent: reject
-    user: hmm, not that one
+  - intent: next
+    user: what else is there?
   - slot_was_set:
-    - kb_name: The Tiffin Tin
+    - kb_name: Trattoria Nonna Pia
   - action: utter_suggest
-  - intent: accept
-    user: yes, book that
-  - action: utter_booked
-  - intent: ask_phone
-    user: do you have their phone number?
-  - action: utter_phone
+  - intent: ask
+    user: what's the address?
+  - action: utter_tell
   - intent: thank
-    user: thanks so much
+    user: thanks
   - action: utter_welcome
 
-- story: compare, then run out
+- story: two cuisines and a budget
   steps:
   - intent: search
-    user: Thai for under 20 please
+    user: Thai or Indian, less than 20 a head
   - slot_was_set:
-    - kbmem_query: {cuisine: Thai, price: {lt: 20}}
+    - kbmem_query: {cuisine: [Thai, Indian], price: {lt: 20}}
   - action: utter_kb_query
   - slot_was_set:
     - kb_name: Lemongrass Lantern
   - action: utter_suggest
-  - intent: reject
-    user: no, another
+  - intent: refuse
+    user: no thanks
   - slot_was_set:
-    - kb_name: Tuk Tuk Yard
+    - kb_name: The Tiffin Tin
   - action: utter_suggest
-  - intent: ask_phone
-    user: what's the number?
-  - action: utter_no_phone
-  - intent: reject
-    user: something else please
-  - action: utter_no_more
 
-- story: choose from a list
+- story: pick from a list
   steps:
-  - intent: show_list
-    user: show me the French restaurants
+  - intent: list
+    user: show me all the Japanese restaurants
   - slot_was_set:
-    - kbmem_query: {cuisine: French}
+    - kbmem_query: {cuisine: Japanese}
   - action: utter_kb_query
   - slot_was_set:
-    - kbmem_list: [Chez Odile, Le Petit Héron, Maison Colvert]
+    - kbmem_list: [Kitsune Counter, Ramen Hachi, Umi no Ie]
   - action: utter_list
-  - intent: ask_cheapest
-    user: which one is the cheapest?
+  - intent: pick
+    user: the last one
   - slot_was_set:
-    - kb_name: Le Petit Héron
+    - kb_name: Umi no Ie
   - action: utter_describe
-  - intent: choose
-    user: and the third one?
-  - slot_was_set:
-    - kb_name: Maison Colvert
-  - action: utter_describe
-  - intent: ask_terrace
-    user: is there a terrace?
-  - action: utter_no_terrace
+  - intent: wait
+    user: hold on
+  - action: utter_not_booked
 
-- story: a named restaurant, typed carelessly
-  steps:
-  - intent: ask_address
-    user: where is cafe kalamos
-  - slot_was_set:
-    - kb_name: Café Kalamos
-  - action: utter_address
-  - intent: ask_price
-    user: how much does it cost?
-  - action: utter_price
-
-- story: two bookings
+- story: nothing fits
   steps:
   - intent: search
-    user: Japanese with at least 4.5 stars
+    user: French in Docklands
   - slot_was_set:
-    - kbmem_query: {cuisine: Japanese, rating: {gte: 4.5}}
-  - action: utter_kb_query
-  - slot_was_set:
-    - kb_name: Kitsune Counter
-  - action: utter_suggest
-  - intent: accept
-    user: sounds great
-  - action: utter_booked
-  - intent: search
-    user: I also need somewhere in Riverside
-  - slot_was_set:
-    - kbmem_query: {area: Riverside}
-  - action: utter_kb_query
-  - slot_was_set:
-    - kb_name: Baan Mali
-  - action: utter_suggest
-  - intent: search
-    user: is there a Greek one?
-  - slot_was_set:
-    - kbmem_query: {cuisine: Greek, area: Riverside}
+    - kbmem_query: {cuisine: French, area: Docklands}
   - action: utter_kb_query
   - action: utter_nothing_found
+  - intent: count
+    user: how many Greek places in Docklands?
+  - slot_was_set:
+    - kbmem_query: {cuisine: Greek, area: Docklands, _count: true}
+  - action: utter_kb_query
+  - action: utter_count

@@ -8,6 +8,7 @@ from rasa.shared.core.domain import Domain
 from rasa_kbmem import story_format
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase
 from rasa_kbmem.dialogue import (
+    FACT_RESPONSE,
     LIST_ITEM_RESPONSE,
     QUERY_ACTION,
     QUERY_RESPONSE,
@@ -60,7 +61,7 @@ def slot_problems(ontology: Ontology, kb: KnowledgeBase, domain: Domain, generat
             f'`responses:` as `{TEXT_RESPONSE}: [{{text: "{{{story_format.TEXT}}}"}}]`.'
         )
     for action, spec in ontology.specs.items():
-        if action != LIST_ITEM_RESPONSE:
+        if action != LIST_ITEM_RESPONSE and not action.startswith(FACT_RESPONSE):
             needed |= dict.fromkeys(_slots_for(action, spec, len(ontology.schema.tables) > 1), action)
     for slot, action in needed.items():
         if slot not in declared:
@@ -85,7 +86,7 @@ def _slots_for(action: str, spec: ActionSpec, has_several_tables: bool) -> list[
         story_format.TABLE: action == QUERY_ACTION and has_several_tables,
         story_format.LIST: spec.list_length,
         story_format.NUMBER: spec.says_number,
-        story_format.ROW: spec.acts_on_row and not spec.row_columns,
+        story_format.ROW: spec.acts_on_row and not (spec.row_columns or spec.says_facts),
     }
     columns = (COLUMN_PREFIX + column for column in (*spec.row_columns, *spec.said_columns))
-    return [*columns, *(slot for slot in is_needed if is_needed[slot])]
+    return [*columns, *spec.phrases, *(slot for slot in is_needed if is_needed[slot])]

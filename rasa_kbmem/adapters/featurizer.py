@@ -1,7 +1,8 @@
 """The NLU component that marks the knowledge base's values as entities and as features."""
 
 import logging
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -15,19 +16,31 @@ from rasa.engine.storage.storage import ModelStorage
 from rasa.nlu.constants import TOKENS_NAMES
 from rasa.nlu.extractors.extractor import EntityExtractorMixin
 from rasa.nlu.featurizers.sparse_featurizer.sparse_featurizer import SparseFeaturizer
-from rasa.shared.nlu.constants import ENTITIES, TEXT
+from rasa.shared.nlu.constants import ENTITIES, INTENT, TEXT
 from rasa.shared.nlu.training_data.message import Message
 from rasa.shared.nlu.training_data.training_data import TrainingData
 
 from rasa_kbmem.adapters.fingerprint import knowledge_fingerprint
 from rasa_kbmem.adapters.knowledge import open_for_training, reopen_knowledge, store_knowledge, stored_schema
-from rasa_kbmem.adapters.options import KnowledgeOptions, clear_errors, configs_in, language_of, parse_options
+from rasa_kbmem.adapters.options import (
+    FeaturizerOptions,
+    KnowledgeOptions,
+    clear_errors,
+    configs_in,
+    is_training,
+    language_of,
+    parse_options,
+)
+from rasa_kbmem.adapters.parsing import PARSE, Parsing, encoder_for, intent_of, record_of, with_roles
 from rasa_kbmem.backends.live import Source
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.files import read_stored, write_stored
 from rasa_kbmem.limits import MAX_MESSAGE_CHARACTERS
 from rasa_kbmem.nlu.matcher import Matcher, learn_lexicon
+from rasa_kbmem.nlu.overruling import without_known_wishes
+from rasa_kbmem.nlu.parser.parser import load_networks, store_encoder
 from rasa_kbmem.ontology import Lexicon
+from rasa_kbmem.parse import ACTS, Parse
 from rasa_kbmem.schema.tables import Schema
 from rasa_kbmem.schema.text import key_of
 
@@ -60,7 +73,7 @@ class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin)
 
     @staticmethod
     def get_default_config() -> dict[str, Any]:
-        return {**SparseFeaturizer.get_default_config(), **asdict(KnowledgeOptions())}
+        return {**SparseFeaturizer.get_default_config(), **asdict(FeaturizerOptions())}
 
     @classmethod
     def fingerprint_addon(cls, config: dict[str, Any]) -> str:
@@ -86,7 +99,10 @@ class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin)
         self._storage, self._resource, self._context = model_storage, resource, execution_context
         self._source: Source
         self._matcher: Matcher
+        self._parsing: Parsing | None = None
         self._columns: list[str] = []
+        # The intent of each example in the NLU data, by its pattern.
+        self._examples: dict[str, str] = {}
 
     @classmethod
     def create(
@@ -111,8 +127,12 @@ class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin)
         with clear_errors(), model_storage.read_from(resource) as folder:
             stored = read_stored(folder / _STORED)
             featurizer._source = reopen_knowledge(featurizer._options, folder, featurizer._schema(folder))
-        featurizer._columns = stored["columns"]
+            networks = None if is_training(execution_context) else load_networks(folder)
+        featurizer._columns, featurizer._examples = stored["columns"], stored.get("examples", {})
         featurizer._matcher = Matcher(featurizer._source.current(), Lexicon(**stored["lexicon"]))
+        if networks:
+            featurizer._parsing = Parsing(networks, featurizer._current_matcher)
+            featurizer._parsing.warm_up()
         return featurizer
 
     def train(self, training_data: TrainingData) -> Resource:
@@ -126,8 +146,22 @@ class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin)
         lexicon = learn_lexicon(kb, Lexicon(language_of(self._context), synonyms), texts)
         # When finetuning, the features must keep their number and order.
         columns = self._columns or sorted({name for table in kb.tables.values() for name in table.values})
-        with self._storage.write_to(self._resource) as folder:
-            write_stored(folder / _STORED, {"columns": columns, "lexicon": asdict(lexicon)})
+        encoder, matcher = encoder_for(self._options, self._context), Matcher(kb, lexicon)
+        examples = {
+            _pattern_of(matcher, message.get(TEXT)): message.get(INTENT)
+            for message in (training_data.intent_examples if self._options.intents else ())
+            if message.get(TEXT)
+        }
+        with clear_errors(), self._storage.write_to(self._resource) as folder:
+            if self._options.intents and not encoder:
+                raise KBMemError(
+                    "config.yml: `intents: true` needs the parser, which needs `encoder:` and English."
+                )
+            if encoder:
+                store_encoder(encoder, folder)
+            write_stored(
+                folder / _STORED, {"columns": columns, "lexicon": asdict(lexicon), "examples": examples}
+            )
             store_knowledge(self._options, kb, folder)
         return self._resource
 
@@ -140,10 +174,30 @@ class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin)
         for message in messages:
             found = self._entities_in(message.get(TEXT) or "")
             self._add_features(message, found)
+            if self._parsing:
+                found = with_roles(found, self._parse(message, self._parsing))
             if found:
                 entities = Entities(self.add_extractor_name(found)) + message.get(ENTITIES, [])
                 message.set(ENTITIES, entities, add_to_output=True)
         return messages
+
+    def _parse(self, message: Message, parsing: Parsing) -> Parse:
+        text, today = message.get(TEXT) or "", date.today()
+        parse = parsing.parse(text, today)
+        if self._options.intents:
+            intent, confidence = intent_of(parse)
+            if taught := self._examples.get(_pattern_of(self._matcher, text)):
+                intent, confidence = taught, 1.0
+                parse = replace(parse, act=taught, confidence=1.0) if taught in ACTS else parse
+            message.set(INTENT, {"name": intent, "confidence": confidence}, add_to_output=True)
+        parse = without_known_wishes(parse, text, self._matcher.lexicon)
+        message.set(PARSE, record_of(parse, today), add_to_output=True)
+        return parse
+
+    def _current_matcher(self) -> Matcher:
+        if (kb := self._source.current()) is not self._matcher.kb:
+            self._matcher = Matcher(kb, self._matcher.lexicon)
+        return self._matcher
 
     def _schema(self, own_folder: Path) -> Schema:
         """The schema of the policy with the same knowledge base, so that both read the same tables."""
@@ -158,9 +212,7 @@ class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin)
     def _entities_in(self, text: str) -> list[dict[str, Any]]:
         if len(text) > MAX_MESSAGE_CHARACTERS:
             logger.warning("A message of more than %d characters is not searched.", MAX_MESSAGE_CHARACTERS)
-        if (kb := self._source.current()) is not self._matcher.kb:
-            self._matcher = Matcher(kb, self._matcher.lexicon)
-        matched = self._matcher.match(text)
+        matched = self._current_matcher().match(text)
         return [
             {
                 "entity": link.column,
@@ -190,10 +242,14 @@ class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin)
         )
 
 
-def _options(config: dict[str, Any]) -> KnowledgeOptions:
+def _options(config: dict[str, Any]) -> FeaturizerOptions:
     return parse_options(
-        KnowledgeOptions, "KBEntityFeaturizer", config, SparseFeaturizer.get_default_config()
+        FeaturizerOptions, "KBEntityFeaturizer", config, SparseFeaturizer.get_default_config()
     )
+
+
+def _pattern_of(matcher: Matcher, text: str) -> str:
+    return " ".join(matcher.match(text).pattern())
 
 
 def _is_same(one: dict[str, Any], other: dict[str, Any]) -> bool:

@@ -10,6 +10,7 @@ from rasa.shared.exceptions import InvalidConfigException
 
 from rasa_kbmem.errors import KBMemError, suggest
 from rasa_kbmem.ontology import Lexicon
+from rasa_kbmem.parse import ENCODER
 from rasa_kbmem.training.settings import Settings
 
 if TYPE_CHECKING:  # it would bring TensorFlow
@@ -24,6 +25,12 @@ class KnowledgeOptions:
     tables: list | None = None
     columns: dict | None = None
     embed_knowledge_base: bool = False
+    encoder: str | None = ENCODER
+
+
+@dataclass(frozen=True)
+class FeaturizerOptions(KnowledgeOptions):
+    intents: bool = False
 
 
 @dataclass(frozen=True)
@@ -94,6 +101,10 @@ def language_of(context: ExecutionContext) -> str:
     """config.yml's `language:`. Rasa gives it only to the NLU side of the training graph."""
     provider = context.graph_schema.nodes.get("nlu_training_data_provider")
     return language_in(provider.config if provider else {})
+
+
+def is_training(context: ExecutionContext) -> bool:
+    return any(node.fn in ("train", "process_training_data") for node in context.graph_schema.nodes.values())
 
 
 def configs_in(context: ExecutionContext) -> list[Mapping[str, Any]]:

@@ -24,12 +24,14 @@ from rasa_kbmem.adapters.dense import DenseFeatures, dense_pipeline, with_vector
 from rasa_kbmem.adapters.ensemble import Ensemble, check_ensemble
 from rasa_kbmem.adapters.knowledge import open_for_training, reopen_knowledge, store_knowledge, stored_schema
 from rasa_kbmem.adapters.options import PolicyOptions, clear_errors, configs_in, language_of, parse_options
+from rasa_kbmem.adapters.parsing import Parsing, encoder_for, featurizer_with_parser
 from rasa_kbmem.adapters.session_cache import SessionCache
 from rasa_kbmem.adapters.ted_options import TED_ONLY
 from rasa_kbmem.adapters.training_data import TrainingData
 from rasa_kbmem.adapters.transcript import RECORD, Transcript
 from rasa_kbmem.architectures import model_class
 from rasa_kbmem.dialogue import FALLBACK, LISTEN, UserTurn
+from rasa_kbmem.nlu.parser.parser import load_networks, store_encoder
 from rasa_kbmem.ontology import Ontology
 from rasa_kbmem.prediction.model import Model
 from rasa_kbmem.prediction.predictor import Decision, Predictor
@@ -99,8 +101,18 @@ class KBMemPolicy(Policy):
                 policy._earlier = model
                 return policy
             source = reopen_knowledge(policy.options, folder, stored_schema(policy.options, folder))
+            networks = load_networks(folder)
+        if name := stored.get("featurizer"):
+            with clear_errors(), model_storage.read_from(Resource(name)) as folder:
+                networks = load_networks(folder)
+        parsing = Parsing(networks, lambda: model.extractor(source.current()).matcher) if networks else None
+        if parsing and not name:
+            parsing.warm_up()
         dense = DenseFeatures(stored["dense_pipeline"], model_storage, execution_context)
-        policy.model, policy.sessions = model, SessionCache(model, source, dense.enrich)
+        policy.model, policy.sessions = (
+            model,
+            SessionCache(model, source, dense.enrich, parsing.of_event if parsing else None),
+        )
         model.warm_up(source)
         if model.ontology.specs or cls.GENERATES:
             policy._ensemble = Ensemble(model_storage, execution_context)
@@ -135,10 +147,12 @@ class KBMemPolicy(Policy):
             return own  # a running form keeps the row that it began with
         # A rule is the developer's word. Memoization only repeats a story, whose results may have differed.
         is_allowed = winner.policy_priority >= RULE_POLICY_PRIORITY or predictor.allows(action)
+        is_allowed &= predictor.overruling(action, probabilities) in (None, action)
         decision = predictor.fill(action) if is_allowed else None
         if decision is None:
             # Better our own choice, or the fallback, than a reply that says 'None'.
-            decision = predictor.fill(max(probabilities, key=probabilities.__getitem__)) or predictor.fill(
+            best = max(probabilities, key=probabilities.__getitem__)
+            decision = predictor.fill(predictor.overruling(best, probabilities) or best) or predictor.fill(
                 FALLBACK
             )
             assert decision is not None
@@ -153,6 +167,8 @@ class KBMemPolicy(Policy):
     def _train(self, blocks: Sequence[StoryStep], domain: Domain, responses: Responses) -> None:
         self.options.refuse_idle(self._family)
         kb = open_for_training(self.options, configs_in(self._context)).current()
+        encoder = encoder_for(self.options, self._context) if self._family.READS_PARSES else None
+        featurizer = featurizer_with_parser(self.options, self._context) if encoder else None
         data = TrainingData.gather(self.options, blocks, domain, responses.data, kb)
         pipeline = self._add_dense_features(data)
         extractor = data.extractor(language_of(self._context), self.GENERATES)
@@ -162,7 +178,9 @@ class KBMemPolicy(Policy):
         logger.info("Learning from %d dialogues.", len(data.dialogues))
         model.fit(data.dialogues, extractor, training_devices(self.options.use_gpu))
         with self._model_storage.write_to(self._resource) as folder:
-            storage.save(model, folder, {"dense_pipeline": pipeline})
+            storage.save(model, folder, {"dense_pipeline": pipeline, "featurizer": featurizer})
+            if encoder and not featurizer:
+                store_encoder(encoder, folder)
             store_knowledge(self.options, kb, folder)
 
     def _add_dense_features(self, data: TrainingData) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from rasa.shared.core.domain import Domain
 from rasa.shared.core.events import Event
 from rasa.shared.core.trackers import DialogueStateTracker
 
-from rasa_kbmem.adapters.transcript import Transcript, applied, revises
+from rasa_kbmem.adapters.transcript import ParseOf, Transcript, applied, revises
 from rasa_kbmem.backends.live import Source
 from rasa_kbmem.dialogue import Step
 from rasa_kbmem.prediction.model import Model
@@ -33,8 +33,10 @@ class _Kept:
 
 
 class SessionCache:
-    def __init__(self, model: Model, source: Source, enrich: Callable[[Step], Step]) -> None:
-        self._model, self.source, self._enrich = model, source, enrich
+    def __init__(
+        self, model: Model, source: Source, enrich: Callable[[Step], Step], parse_of: ParseOf | None = None
+    ) -> None:
+        self._model, self.source, self._enrich, self._parse_of = model, source, enrich, parse_of
         self._kb = source.current()
         self._kept: LRUCache[str, _Kept] = LRUCache(
             _MOST_EVENTS, lambda kept: min(len(kept.events) + 1, _MOST_EVENTS)
@@ -49,7 +51,7 @@ class SessionCache:
         kept = self._kept.pop(tracker.sender_id, None)
         new = events[len(kept.events) :] if kept else events
         if kept is None or not _begins_with(events, kept.events) or kept.transcript.loop or revises(new):
-            kept = _Kept(Transcript(domain, applied(events)))
+            kept = _Kept(Transcript(domain, applied(events), self._parse_of))
         else:
             kept.transcript.extend(new)
         steps, predictor = kept.transcript.steps, kept.predictor

@@ -1,6 +1,6 @@
 """Turns Rasa's events into steps, for stories and live trackers alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from typing import Any
@@ -26,8 +26,10 @@ from rasa.shared.core.trackers import DialogueStateTracker
 from rasa_kbmem import story_format
 from rasa_kbmem.dialogue import LISTEN, START, STATUSES, BotTurn, Entity, Step, UserTurn
 from rasa_kbmem.errors import KBMemError, suggest
+from rasa_kbmem.parse import Parse
 from rasa_kbmem.schema.query import Results
 from rasa_kbmem.schema.values import as_text
+from rasa_kbmem.state.features import FORM
 from rasa_kbmem.story_format import QUERY, RESULTS, STATUS, TEXT, is_own_slot, turn_from_slots
 
 # The metadata key that marks the slots that the policy set. The first of a turn holds the whole turn.
@@ -37,6 +39,10 @@ _REVISING = frozenset(
     {ActionReverted, ActiveLoop, EntitiesAdded, Restarted, SessionStarted, UserUtteranceReverted}
 )
 _FLOAT_LEVELS = 10
+# Marks an entity that only the request parser found.
+PARSED = "parsed"
+
+ParseOf = Callable[[UserUttered], Parse]
 
 
 def revises(events: Iterable[Event]) -> bool:
@@ -53,8 +59,8 @@ def applied(events: Sequence[Event]) -> Sequence[Event]:
 
 
 class Transcript:
-    def __init__(self, domain: Domain, events: Iterable[Event] = ()) -> None:
-        self._domain = domain
+    def __init__(self, domain: Domain, events: Iterable[Event] = (), parse_of: ParseOf | None = None) -> None:
+        self._domain, self._parse_of = domain, parse_of
         self._slots = {
             s.name: s for s in domain.slots if s.influence_conversation and not is_own_slot(s.name)
         }
@@ -76,10 +82,10 @@ class Transcript:
             elif kind == ActionExecuted.type_name:
                 self._act(event.action_name or event.action_text, event.action_text)
             elif kind == UserUttered.type_name:
-                self._begin(user_turn(event, self._domain))
+                self._begin(user_turn(event, self._domain, self._parse_of))
             elif kind == ActiveLoop.type_name:
                 self.loop = event.name
-                self._set_facts("", (f"form:{event.name}",) if event.name else ())
+                self._set_facts("", (FORM + event.name,) if event.name else ())
             elif kind == AllSlotsReset.type_name:
                 self._reset_slots()
 
@@ -132,9 +138,10 @@ class Transcript:
             self._amend(facts=tuple(sorted(fact for each in self._facts.values() for fact in each)))
 
 
-def user_turn(event: UserUttered, domain: Domain) -> UserTurn:
+def user_turn(event: UserUttered, domain: Domain, parse_of: ParseOf | None = None) -> UserTurn:
     intent, text = event.intent.get("name"), event.text
     is_payload = bool(text and intent and text.startswith(f"/{intent}"))
+    parse = parse_of(event) if parse_of and text and not is_payload else None
     used = domain.intent_config(intent).get(USED_ENTITIES_KEY) if event.entities else None
     entities = tuple(
         Entity(
@@ -145,9 +152,10 @@ def user_turn(event: UserUttered, domain: Domain) -> UserTurn:
             (entity["start"], entity["end"]) if entity.get("end") and not is_payload else None,
         )
         for entity in event.entities
+        if not entity.get(PARSED)  # the policy has the parse itself
     )
-    confidence = event.intent.get("confidence")
-    return UserTurn(None if is_payload else text, intent, entities, 1.0 if confidence is None else confidence)
+    confidence = 1.0 if event.intent.get("confidence") is None else event.intent["confidence"]
+    return UserTurn(None if is_payload else text, intent, entities, confidence, parse=parse)
 
 
 def _slot_facts(slot: Slot, value: Any) -> tuple[str, ...]:

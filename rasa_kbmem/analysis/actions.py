@@ -1,6 +1,6 @@
 """Tracks each story, and notes where its actions take their values from."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 from rasa_kbmem.analysis.constants import Constants
@@ -9,6 +9,7 @@ from rasa_kbmem.analysis.validation import check_query, check_rows, check_value
 from rasa_kbmem.dialogue import BotTurn, Dialogue, UserTurn
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.nlu.extractor import MentionExtractor
+from rasa_kbmem.nlu.frame import NUMBER
 from rasa_kbmem.ontology import ActionSpec, Ontology
 from rasa_kbmem.schema.query import Clause, Query
 from rasa_kbmem.state.dialogue_state import DialogueState
@@ -27,6 +28,7 @@ class ActionAnalysis:
         self._picking: set[str] = set()
         self._offering: set[str] = set()
         self._conjunctions: set[str] = set()
+        self._number_cues: dict[str, set[tuple[str, str]]] = defaultdict(set)
         self._constraining_intents: set[str | None] = set()
         self._constants = Constants()
         self._ends = RequestEnds()
@@ -63,13 +65,14 @@ class ActionAnalysis:
             request_ends=self._ends.among(set(self._draft.actions) - searching),
             constants=self._constants.by_column(repeated),
             conjunctions=sorted(self._conjunctions),
+            number_cues={word: min(tests) for word, tests in self._number_cues.items() if len(tests) == 1},
         )
 
     def _spec(self, action: str, spec: ActionSpec) -> ActionSpec:
         spec = replace(spec, picks_rows=action in self._picking, offers_rows=action in self._offering)
         said = [c for c in spec.row_columns if self._from_user[action, c] > self._from_row[action, c]]
         of_row = [column for column in spec.row_columns if column not in said]
-        on_row = bool(of_row) or action in self._on_rows
+        on_row = bool(of_row) or action in self._on_rows or spec.says_facts
         return replace(spec, acts_on_row=on_row, row_columns=of_row, said_columns=said) if said else spec
 
     def _note_query(self, state: DialogueState, query: Query) -> None:
@@ -82,6 +85,8 @@ class ActionAnalysis:
         self._constants.note_query(untyped, kept, state.request.cues)
         lists = Counter((clause.column, clause.operator) for clause in query.conditions)
         for clause, heard in sources.items():
+            if heard and heard.mention.column == NUMBER and heard.mention.before:
+                self._number_cues[heard.mention.before[0]].add((clause.column, clause.operator))
             if heard and heard.mention.gap and lists[clause.column, clause.operator] > 1:
                 self._conjunctions.add(heard.mention.gap)
 

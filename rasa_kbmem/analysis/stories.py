@@ -8,7 +8,7 @@ from itertools import pairwise
 from rasa_kbmem.analysis.actions import ActionAnalysis
 from rasa_kbmem.analysis.aliases import learn_aliases
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase
-from rasa_kbmem.dialogue import GONE_RESPONSE, LISTEN, BotTurn, Dialogue, Wording
+from rasa_kbmem.dialogue import GONE_RESPONSE, LISTEN, QUERY_RESPONSE, BotTurn, Dialogue, Wording
 from rasa_kbmem.errors import KBMemError, StoryError
 from rasa_kbmem.nlu.extractor import MentionExtractor
 from rasa_kbmem.nlu.matcher import learn_lexicon
@@ -79,7 +79,7 @@ def _specs(turns: Sequence[BotTurn], wordings: Mapping[str, Wording]) -> dict[st
             action, replace(wording, shows_list=wording.shows_list or action in lengths)
         )
         if action in asking:
-            spec = ActionSpec(queries=True, said_columns=wording.columns, says_number=wording.says_number)
+            spec = ActionSpec.by_default(QUERY_RESPONSE, wording)
         elif action in lengths:
             spec = replace(spec, list_length=lengths[action])
         elif action in on_rows:

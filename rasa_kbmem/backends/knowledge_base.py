@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from rasa_kbmem.backends.index import Index
 from rasa_kbmem.backends.raw_table import RawTable
+from rasa_kbmem.backends.sources.json_file import table_of_records
 from rasa_kbmem.backends.table import StoredTable
 from rasa_kbmem.caching import cached
 from rasa_kbmem.limits import MAX_VALUE_TOKENS
@@ -31,7 +32,7 @@ class KnowledgeBase:
         """Loads the tables and columns of `schema`, and no others. By default, it is inferred."""
         schema = infer_schema([table.sample() for table in raw], {}) if schema is None else schema
         self.tables = {t.name: StoredTable(schema.tables[t.name], t) for t in raw if t.name in schema.tables}
-        self.schema = Schema({name: table.schema for name, table in self.tables.items()})
+        self.schema = Schema({name: table.schema for name, table in self.tables.items()}, schema.unstored)
         tables = self.tables.values()
         # The most words that a value has, all the values, and all the words in them.
         self.longest = min(MAX_VALUE_TOKENS, max((table.longest for table in tables), default=0))
@@ -46,6 +47,18 @@ class KnowledgeBase:
     def search(self, query: Query) -> Results:
         table = self.table(query.table)
         return table.search(query) if table else Results((), 0)
+
+    def fits(self, row: Row, query: Query) -> bool:
+        """Whether the row, with the values that it has here, passes the query's tests."""
+        stored = self.tables.get(row.table)
+        own = stored.row_at(row.position) if stored and row.position is not None else None
+        if stored and own and own.values == row.values:
+            return stored.row_at(row.position, query) is not None
+        cells = {column: row.values.get(column) for column in self.schema.columns_of(row.table)}
+        alone = KnowledgeBase(
+            [table_of_records(row.table, [cells or row.values])], self.schema if cells else None
+        )
+        return bool(alone.search(Query(query.conditions)).count)
 
     def has(self, column: str, value: str) -> bool:
         is_linked = any(link.column == column for link in self.links(key_of(value)))

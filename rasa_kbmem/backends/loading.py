@@ -50,6 +50,12 @@ class ColumnLoader:
         measures = np.concatenate(self._compared)
         return np.fmin.reduce(measures, initial=np.inf), np.fmax.reduce(measures, initial=-np.inf)
 
+    def median(self) -> float:
+        """A measure that at least half of the cells reach, and that at least half do not pass."""
+        measures = np.concatenate(self._compared)
+        measures = measures[~np.isnan(measures)]
+        return float(np.partition(measures, len(measures) // 2)[len(measures) // 2]) if len(measures) else 0.0
+
     def _of_names(self, cells: Sequence[str]) -> dict[str, Any]:
         """Nearly all of these differ, so remembering them would only cost time."""
         changed = self._column.rewritten(cells)

@@ -2,14 +2,14 @@
 
 import operator
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import sqlalchemy
-from sqlalchemy import false, func, or_, true
+from sqlalchemy import false, func, literal_column, or_, true
 from sqlalchemy.sql import ColumnElement, Select
 
 from rasa_kbmem.schema.column import ORDERED, TEXTUAL, Column, Type
-from rasa_kbmem.schema.query import COMPARISONS, MEAN, OFFSET, ORDER, TAG_TESTS, Clause, Query
+from rasa_kbmem.schema.query import ALTERNATIVES, COMPARISONS, MEAN, OFFSET, ORDER, TAG_TESTS, Clause, Query
 from rasa_kbmem.schema.tables import Table
 from rasa_kbmem.schema.text import key_of
 
@@ -36,8 +36,9 @@ class Compiler:
     bits       and their `tag_bits`
     """
 
-    def __init__(self, table: Table) -> None:
-        self._columns = table.columns
+    def __init__(self, table: Table, keys_with: Callable[[str, str], Iterable[str]]) -> None:
+        """`keys_with` gives the keys of a text column's cells that have some words in them."""
+        self._columns, self._keys_with = table.columns, keys_with
         # Numbered, so that nothing from a file is ever part of the SQL text.
         self.numbers = {name: at for at, name in enumerate(table.columns)}
         self.position, self.key = sqlalchemy.column("place"), sqlalchemy.column("key_hash")
@@ -63,6 +64,9 @@ class Compiler:
         """Each row that fits and passes the `tests`: its position, and then its written cells."""
         return self._select(query, self.position, *self.written.values()).where(*tests)
 
+    def distinct(self, column: str) -> Select:
+        return self._select(Query(), self.written[column]).distinct()
+
     def count(self, query: Query) -> Select:
         return self._select(query, func.count())
 
@@ -74,7 +78,8 @@ class Compiler:
     def _select(self, query: Query, *outputs: ColumnElement) -> Select:
         groups: dict[object, list[ColumnElement]] = defaultdict(list)
         for clause in query.conditions:
-            groups[clause.column if clause.operator == "eq" else clause].append(self._test(clause))
+            group = (clause.column, clause.operator) if clause.operator in ALTERNATIVES else clause
+            groups[group].append(self._test(clause))
         statement = sqlalchemy.select(*outputs).select_from(sqlalchemy.table("cells"))
         return statement.where(*(or_(*alternatives) for alternatives in groups.values()))
 
@@ -84,11 +89,18 @@ class Compiler:
         if column is None or not allows(column, clause):
             return false()
         compared, written = self.compared[column.name], self.written[column.name]
+        if clause.operator in TAG_TESTS and column.type is not Type.TAGS:
+            # There may be more than a database takes as parameters. No hash is -1, and no list is empty.
+            hashes = (str(hash(key)) for key in self._keys_with(column.name, clause.value))
+            has_words = compared.op("IN", is_comparison=True)(
+                literal_column(f"({', '.join(['-1', *hashes])})")
+            )
+            return has_words if clause.operator != "lacks" else ~has_words & (compared != hash(""))
         if clause.operator in TAG_TESTS:
             tag = [key_of(clause.value)]
             may_have = self._bits[column.name].op("&")(tag_bits(tag)) != 0
             place = sqlalchemy.case((may_have, func.instr(self._tags[column.name], tag_list(tag))), else_=0)
-            return place > 0 if clause.operator == "has" else (place == 0) & (compared != hash(""))
+            return place > 0 if clause.operator != "lacks" else (place == 0) & (compared != hash(""))
         if column.type in TEXTUAL:
             is_equal, is_filled = compared == hash(key_of(clause.value)), compared != hash("")
         elif bounds := column.bounds(clause.value):
@@ -110,4 +122,4 @@ def allows(column: Column, clause: Clause) -> bool:
     """Whether the test makes sense for the column's type."""
     if clause.operator in COMPARISONS:
         return column.type in ORDERED and column.bounds(clause.value) is not None
-    return clause.operator not in TAG_TESTS or column.type is Type.TAGS
+    return clause.operator not in TAG_TESTS or column.type in TEXTUAL

@@ -1,5 +1,6 @@
 """A table loaded into an embedded database, and the queries on it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
@@ -18,6 +19,7 @@ from rasa_kbmem.schema.inference import with_notation
 from rasa_kbmem.schema.numbers import written_like
 from rasa_kbmem.schema.query import AGGREGATE, COUNT, OFFSET, Clause, Query, Results
 from rasa_kbmem.schema.tables import Row, Table, digest_of
+from rasa_kbmem.schema.text import key_of, keys_of
 from rasa_kbmem.yaml_files import collector_paused
 
 # How many rows are fetched at a time.
@@ -32,7 +34,7 @@ class StoredTable:
             chunks = (_with_joined(schema, chunk) for chunk in raw.chunks(schema.source_columns))
             first = next(chunks)
             self.schema = with_notation(schema, raw.as_sample(first))
-            self._sql = Compiler(self.schema)
+            self._sql = Compiler(self.schema, cached(self._keys_with, 100))
             loaders = {name: ColumnLoader(column) for name, column in self.schema.columns.items()}
             keys = [self._load(chunk, loaders) for chunk in chain([first], chunks)]
         self._engine.finish()
@@ -46,6 +48,7 @@ class StoredTable:
         self.ranges = {
             name: each.range() for name, each in loaders.items() if self.schema.columns[name].type in ORDERED
         }
+        self.medians = {name: loaders[name].median() for name in self.ranges}
         self.rows = cached(self._rows, 5_000)
         # The rows fetched lately, by id. A turn mostly asks for those, and is then spared a scan.
         self.recent: LRUCache[str, Row] = LRUCache(10_000)
@@ -79,9 +82,18 @@ class StoredTable:
             not _is_everything(page, query) and self.row_at(row.position, query) is not None
         )
 
+    def distinct(self, column: str) -> list[str]:
+        """The column's different cells."""
+        return [cell for (cell,) in self._engine.fetch(self._sql.distinct(column)) if cell]
+
     def all_cells(self) -> Iterator[tuple[Any, ...]]:
         """Each row's position and written cells."""
         return self._engine.stream(self._sql.rows(_EVERYTHING, self.size))
+
+    def _keys_with(self, column: str, words: str) -> list[str]:
+        """A word also counts in the plural."""
+        wanted = re.compile(rf"(?<!\S){re.escape(key_of(words))}s?(?!\S)")
+        return list(filter(wanted.search, keys_of(self.distinct(column))))
 
     def _rows(self, query: Query, limit: int, filled: tuple[str, ...] = ()) -> Sequence[Row]:
         return tuple(map(self._as_row, self._engine.fetch(self._sql.rows(query, limit, filled))))

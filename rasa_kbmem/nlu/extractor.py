@@ -9,11 +9,13 @@ from cachetools import LRUCache
 
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase
 from rasa_kbmem.dialogue import Entity, UserTurn
-from rasa_kbmem.nlu.frame import NUMBER, Frame, Mention
+from rasa_kbmem.nlu.frame import NUMBER, ORDINAL, UNWANTED, Frame, Mention
 from rasa_kbmem.nlu.language import GRAMMATICAL
 from rasa_kbmem.nlu.matcher import Matched, Matcher, neighbours_of
+from rasa_kbmem.nlu.overruling import overruled
 from rasa_kbmem.nlu.quantities import dates_and_times, numbers
 from rasa_kbmem.ontology import Ontology
+from rasa_kbmem.parse import OTHER, PLACE_ROLES, VALUE_ROLES, Parse
 from rasa_kbmem.schema.column import NAMED, Type
 from rasa_kbmem.schema.english import ENGLISH
 from rasa_kbmem.schema.text import key_of
@@ -52,6 +54,50 @@ class MentionExtractor:
 
     def _extract(self, turn: UserTurn, names: Names) -> Frame:
         matched = self.matcher.match(turn.text or "")
+        frame = self._frame(matched.tokens, self._matched_mentions(turn, matched, names), turn.intent)
+        if turn.parse is None:
+            return frame
+        is_about_given_row = any(_find_names(matched.tokens, names))  # which the parser cannot know
+        # 'The previous one' means the same in every bot, and a few stories teach it less surely.
+        is_place = bool(turn.parse.spans) and len(turn.parse.having(*PLACE_ROLES)) == len(turn.parse.spans)
+        if is_about_given_row or (not is_place and matched.pairs() <= self.ontology.lexicon.pair_set):
+            return replace(frame, parse=turn.parse)
+        parse, disproved = overruled(turn.parse, turn, self.ontology, frame.cues | frame.pairs)
+        mentions = list(self._parsed_mentions(parse, matched))
+        for entity in turn.entities:
+            mentions = self._with_entity(mentions, entity, matched)
+        frame = self._frame(matched.tokens, mentions, turn.intent)
+        return replace(
+            frame,
+            is_familiar=frame.is_familiar or (parse.act != OTHER and bool(parse.spans)),
+            cues=frame.cues - disproved,
+            pairs=frame.pairs - disproved,
+            parse=parse,
+            is_taught=False,
+        )
+
+    def _parsed_mentions(self, parse: Parse, matched: Matched) -> Iterator[Mention]:
+        for span in parse.spans:
+            best, inside = span.best, matched.tokens_in(span.start, span.end)
+            column = self.schema.columns.get(best.column)
+            if not inside:
+                continue
+            mention = Mention(best.column, best.value, first=inside[0], stop=inside[-1] + 1)
+            if best.role == "place" and best.value:
+                yield replace(mention, column=ORDINAL)
+            elif (
+                column
+                and best.role in VALUE_ROLES
+                and column.type is Type.NUMBER
+                and not self.is_named(column.name)
+            ):
+                yield replace(mention, column=NUMBER)
+            elif column and best.role in ("eq", "also"):
+                yield replace(mention, names_row=self.kb.identifies(column.name))
+            elif column and best.role in (*VALUE_ROLES, "any"):
+                yield replace(mention, labels=(UNWANTED,))
+
+    def _matched_mentions(self, turn: UserTurn, matched: Matched, names: Names) -> list[Mention]:
         mentions = [
             Mention(link.column, link.value, link.names_row, () if exact else ("inexact",), first, stop)
             for first, stop, links, exact in matched.matches
@@ -70,9 +116,7 @@ class MentionExtractor:
         mentions += numbers(matched, mentions, self.matcher.language, self._reads_number_words)
         for entity in turn.entities:
             mentions = self._with_entity(mentions, entity, matched)
-        mentions += self._unknown_values(matched.tokens, mentions)
-        mentions.sort(key=lambda mention: mention.first)
-        return self._frame(matched.tokens, list(_in_context(matched.tokens, mentions)), turn.intent)
+        return mentions + self._unknown_values(matched.tokens, mentions)
 
     def is_named(self, name: str) -> bool:
         """Whether users give the column's values by naming a cell. Those that stories query are parsed."""
@@ -129,6 +173,7 @@ class MentionExtractor:
         return list(found.values())
 
     def _frame(self, words: Sequence[str], mentions: Sequence[Mention], intent: str | None) -> Frame:
+        mentions = list(_in_context(words, sorted(mentions, key=lambda mention: mention.first)))
         cues = {f"/{intent}"} if intent else set()
         tokens: list[tuple[str, ...]] = []
         placed = [mention for mention in mentions if mention.first < 0]

@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 
+from rasa_kbmem.parse import Parse
+
 # In the place of a column, for a bare number and for a place in a list.
 NUMBER, ORDINAL = "#number", "#ordinal"
 # The label of the number word for 1, which is more often a pronoun.
 PRONOUN = "pronoun"
+# The label of a column that is spoken of, but not given this value: 'anything but red', 'any colour'.
+UNWANTED = "unwanted"
 
 
 @dataclass(frozen=True)
@@ -47,3 +51,7 @@ class Frame:
     cues: frozenset[str] = frozenset()
     # Its pairs of other words, such as 'how many'.
     pairs: frozenset[str] = frozenset()
+    # What the request parser made of it, less what the stories overrule.
+    parse: Parse | None = None
+    # Whether stories have its wording. They then decide what it means, and not the parser.
+    is_taught: bool = True

@@ -1,8 +1,9 @@
 """What is known of a language without any story: its everyday words and its number words."""
 
 import math
-from functools import cache
+from functools import cache, cached_property
 
+import Stemmer
 import wordfreq
 from num2words import CONVERTER_CLASSES, num2words
 
@@ -23,12 +24,26 @@ class Language:
         # Rarest first, so that of two words with one key the commoner one counts.
         words = list(reversed(frequencies))
         self._frequencies = dict(zip(keys_of(words), map(frequencies.__getitem__, words), strict=True))
+        try:
+            # English is left to the parser, which can tell 'book it' from a row called Books.
+            self._stemmer = None if code == "en" else Stemmer.Stemmer(code)
+        except KeyError:
+            self._stemmer = None
         self.cardinals = _spelled(code, "cardinal", range(101))
         self.ordinals = _spelled(code, "ordinal", range(1, 21)) | _spelled(code, "ordinal_num", range(1, 21))
 
     @property
     def words(self) -> list[str]:
         return list(self._frequencies)
+
+    @cached_property
+    def letters(self) -> list[str]:
+        """Those that end its commonest words."""
+        return sorted({word[-1] for word in self.words[-2_000:] if word.isalpha()})
+
+    def stem(self, token: str) -> str | None:
+        """None where the language's inflections are not known."""
+        return self._stemmer.stemWord(token) if self._stemmer else None
 
     def is_word(self, token: str) -> bool:
         return token in self._frequencies

@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from string import ascii_lowercase
 from typing import NamedTuple
 
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase, Link
 from rasa_kbmem.limits import MAX_MESSAGE_CHARACTERS
-from rasa_kbmem.nlu.language import COMMON, Language, language
+from rasa_kbmem.nlu.language import COMMON, GRAMMATICAL, Language, language
 from rasa_kbmem.ontology import Lexicon
 from rasa_kbmem.schema.text import key_of, tokenize
 
-_SHORTEST_TYPO = 5
+_SHORTEST_TYPO, _SHORTEST_INFLECTED = 5, 4
 _SHORTEST_TYPO_IN_A_PHRASE = 3
 _LONGEST_TYPO = 24
 
@@ -40,6 +41,17 @@ class Matched(NamedTuple):
         """The tokens that are part of no value."""
         inside = {at for match in self.matches for at in range(match.first, match.stop)}
         return [token for at, token in enumerate(self.tokens) if at not in inside]
+
+    def pattern(self) -> list[str]:
+        """The tokens, with a value's columns in its place, and # in that of a number."""
+        pattern = ["#" if token.lstrip("-")[:1].isdigit() else token for token in self.tokens]
+        for match in reversed(self.matches):
+            pattern[match.first : match.stop] = ["".join(sorted(f"#{link.column}" for link in match.links))]
+        return pattern
+
+    def pairs(self) -> set[str]:
+        """Each two neighbours in the pattern. Its start and its end count too."""
+        return set(map(" ".join, pairwise(["", *self.pattern(), ""])))
 
 
 def neighbours_of(tokens: Sequence[str], first: int, stop: int) -> list[str]:
@@ -71,8 +83,12 @@ class Matcher:
         tokens, spans = tokenize(text if len(text) <= MAX_MESSAGE_CHARACTERS else "")
         found = self._exact_matches(tokens)
         for at, token in enumerate(tokens):
-            if typos and self._may_be_typo(token) and not any(m.first <= at < m.stop for m in found):
-                found += self._typo_matches(tokens, at)
+            if not any(m.first <= at < m.stop for m in found):
+                inflected = self._near_matches(tokens, at, self._inflections(token), _SHORTEST_INFLECTED)
+                is_typo = typos and not inflected and self._may_be_typo(token)
+                found += (
+                    self._near_matches(tokens, at, _edits(token), _SHORTEST_TYPO) if is_typo else inflected
+                )
         matched = Matched(tokens, spans, [])
         taken: set[int] = set()
         for match in sorted(found, key=lambda m: (m.first - m.stop, not m.exact, m.first)):
@@ -105,15 +121,25 @@ class Matcher:
             and _SHORTEST_TYPO_IN_A_PHRASE <= len(token) <= _LONGEST_TYPO
         )
 
-    def _typo_matches(self, tokens: Sequence[str], at: int) -> list[Match]:
-        """The longest value that one edit of this token gives, if there is just one."""
-        edits = _edits(tokens[at])
+    def _inflections(self, token: str) -> list[str]:
+        """Its forms that are shorter, or end one letter after the stem, as a table's values mostly do."""
+        stem = self.language.stem(token) if token.isalpha() else None
+        if not stem or self.language.zipf(token) >= GRAMMATICAL:
+            return []
+        forms = [stem + ending for ending in self.language.letters]
+        forms += [token[:end] for end in range(len(stem), len(token))]
+        return [form for form in forms if self.language.stem(form) == stem]
+
+    def _near_matches(self, tokens: Sequence[str], at: int, edits: list[str], shortest: int) -> list[Match]:
+        """The longest value that one of the `edits` gives in this token's place, if there is just one."""
+        if not edits:
+            return []
         start = max(0, at + 1 - self._longest)
         found = set()
         for word in {edits[index] for index in self.kb.words.members(edits)} - {tokens[at]}:
             for match in self._exact_matches([*tokens[start:at], word, *tokens[at + 1 : at + self._longest]]):
                 first, stop = start + match.first, start + match.stop
-                if first <= at < stop and (stop - first > 1 or len(word) >= _SHORTEST_TYPO):
+                if first <= at < stop and (stop - first > 1 or len(word) >= shortest):
                     found.add(Match(first, stop, match.links, exact=False))
         longest = max((match.stop - match.first for match in found), default=0)
         best = [match for match in found if match.stop - match.first == longest]
@@ -143,13 +169,16 @@ def learn_lexicon(kb: KnowledgeBase, seed: Lexicon, texts: Iterable[str]) -> Lex
     matcher = Matcher(kb, seed)
     words: Counter[str] = Counter()
     neighbours: dict[str, Counter[str]] = {}
+    pairs: set[str] = set()
     for text in dict.fromkeys(texts):
         matched = matcher.match(text)
         words.update(matched.plain_words())
+        pairs |= matched.pairs()
         for match in matched.matches:
             for neighbour in neighbours_of(matched.tokens, match.first, match.stop):
                 neighbours.setdefault(neighbour, Counter()).update(r.column for r in match.links)
-    return replace(seed, words=dict(words), neighbours={key: dict(n) for key, n in neighbours.items()})
+    counts = {key: dict(each) for key, each in neighbours.items()}
+    return replace(seed, words=dict(words), neighbours=counts, pairs=sorted(pairs))
 
 
 def _edits(word: str) -> list[str]:

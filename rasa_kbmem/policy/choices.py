@@ -70,9 +70,13 @@ def _query_choices(state: DialogueState) -> Iterator[Choice]:
             "",
             [Option(name, [f"table:{name}"], 8.0 * _is_named(state, name)) for name in schema.tables],
         )
+    # In a parsed request, the user's own values come from the parser.
+    is_parsed = state.request.is_parsed
     mentioned = {heard.mention.column for heard in state.request.heard}
     for name, column in schema.columns.items():
         is_queried = name in ontology.operators
+        if is_parsed and name not in ontology.constants:
+            continue
         if column.type is not Type.NUMBER and name not in mentioned and name not in ontology.constants:
             continue  # it would have no option
         if column.type is Type.NUMBER and not is_queried and not column.is_indexed:
@@ -86,7 +90,7 @@ def _query_choices(state: DialogueState) -> Iterator[Choice]:
         may_list = column.type is Type.TAGS or any(other in ontology.listed_columns for other in family)
         for is_second in (False, True):
             if tests := sorted(each for each in operators if (each in SECOND_TESTS) == is_second):
-                said = list(mention_options(state, column, tests, may_list, may_name_row=is_queried))
+                said = [] if is_parsed else list(mention_options(state, column, tests, may_list, is_queried))
                 is_given = bool(said) and column.type is not Type.NUMBER
                 yield from _filter(name, [*said, *constant_options(state, name, tests)], is_second, is_given)
     for name in MODIFIERS:

@@ -8,7 +8,17 @@ from itertools import permutations
 from rasa_kbmem.ontology import ActionSpec, Ontology
 from rasa_kbmem.policy.memory import NO_TARGET, Example
 from rasa_kbmem.prediction.predictor import Probabilities
-from rasa_kbmem.state.features import ACTION, COMPUTED, INTENT, LACKS, NO_ROW, OBSTACLES, TRUTH
+from rasa_kbmem.state.features import (
+    ACTION,
+    COMPUTED,
+    FORM,
+    INTENT,
+    LACKS,
+    NO_REQUEST,
+    NO_ROW,
+    OBSTACLES,
+    TRUTH,
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,10 @@ class ActionMask:
     follows: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # Those of them after which some story speaks of a row.
     row_cues: Sequence[str] = ()
+    # The actions that stories take only before the user has asked for anything.
+    openers: Sequence[str] = ()
+    # Those that act on a row for good, such as a booking, and that no story takes while a form still asks.
+    after_forms: Sequence[str] = ()
 
     @classmethod
     def of(cls, examples: Sequence[Example], names: Sequence[str], ontology: Ontology) -> "ActionMask":
@@ -47,13 +61,29 @@ class ActionMask:
             for cue in (each for each in before if isinstance(each, str)):
                 follows[cue].append(action)
         follows = dict(sorted(follows.items()))
-        return cls(requires, opposites, follows, [cue for cue in follows if set(follows[cue]) & set(on_rows)])
+        row_cues = [cue for cue in follows if set(follows[cue]) & set(on_rows)]
+        openers = sorted(action for action in always if NO_REQUEST in always[action])
+        forms = {name.removeprefix(FORM) for name in names if name.startswith(FORM)}
+        in_forms = {
+            ontology.actions[target]
+            for example in (examples if forms else ())
+            for state, target in zip(example.states, example.targets, strict=True)
+            if target != NO_TARGET and any(names[at].startswith(FORM) for at in state)
+        }
+        after_forms = sorted({*on_rows} & {*ontology.request_ends} - forms - in_forms)
+        return cls(requires, opposites, follows, row_cues, openers, after_forms)
 
     def ruled_out(self, features: Collection[str], cue: str, points_at_row: bool) -> list[str]:
         """`cue` is the feature of the latest turn's intent or action."""
         # Asking which row is meant is false only where the one in focus could be spoken of.
         true = {*features, *([] if points_at_row or cue in self.row_cues else [NO_ROW])}
-        return [action for action, required in self.requires.items() if not true.issuperset(required)]
+        false = [action for action, required in self.requires.items() if not true.issuperset(required)]
+        return [*false, *self.after_forms] if any(name.startswith(FORM) for name in features) else false
+
+    def states(self, action: str, column: str) -> bool:
+        """Whether the action's own wording tells the column's value, or that it has none."""
+        prefixes = (f"{TRUTH}{column}=", f"{LACKS}{column}=")
+        return any(f"{name}=".startswith(prefixes) for name in self.requires.get(action, ()))
 
     def answering(self, probabilities: Probabilities, cue: str, confidence: float) -> Probabilities:
         """The surer an intent, the less may its wording or the state call for an answer that it never has."""

@@ -28,7 +28,7 @@ _FEW_STORIES = 300
 
 
 class PolicyModel(Model):
-    READS_VECTORS = True
+    READS_VECTORS = READS_PARSES = True
     DEFAULTS = Settings(width=48, hops=2, learning_rate=8e-3)
 
     def network(self) -> KBMem:

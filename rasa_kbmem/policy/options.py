@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
-from rasa_kbmem.nlu.frame import NUMBER, PRONOUN, Mention
+from rasa_kbmem.nlu.frame import NUMBER, PRONOUN, UNWANTED, Mention
 from rasa_kbmem.schema.column import Column, Type
 from rasa_kbmem.schema.english import ENGLISH
 from rasa_kbmem.schema.query import ANY, COMPARISONS, ORDER, TAG_TESTS, Clause
@@ -37,7 +37,9 @@ def mention_options(
     heard = [
         h
         for h in state.request.heard
-        if h.mention.column == kind and (may_name_row or not h.mention.names_row)
+        if h.mention.column == kind
+        and (may_name_row or not h.mention.names_row)
+        and UNWANTED not in h.mention.labels
     ]
     lists = _lists(state, heard) if may_list else []
     for age, last in enumerate(reversed(heard[-_MOST_MENTIONS:])):

@@ -12,8 +12,10 @@ from rasa_kbmem.policy.choices import FILTER, ROW, SAY, TABLE, Choice, choices_f
 from rasa_kbmem.policy.collating import collate
 from rasa_kbmem.policy.decoding import decode
 from rasa_kbmem.policy.gold import mark_gold
+from rasa_kbmem.policy.guards import Guard
 from rasa_kbmem.policy.mask import passed_on
 from rasa_kbmem.policy.memory import Memory
+from rasa_kbmem.policy.parsed import narrowed, with_constants
 from rasa_kbmem.prediction.predictor import Attention, Decision, Predictor, Probabilities
 from rasa_kbmem.schema.query import Query
 from rasa_kbmem.schema.tables import Row
@@ -44,8 +46,17 @@ class PolicyPredictor(Predictor):
         self._view, self._lacking = self.state, None
         return super().decide(ruled_out)
 
+    def overruling(self, action: str, probabilities: Probabilities) -> str | None:
+        if not self.state.parsed or self.state.owned_up:
+            return None
+        message = next(step.turn for step in reversed(self.steps) if isinstance(step.turn, UserTurn))
+        latest = self.steps[-1].turn
+        cue = ACTION + latest.action if isinstance(latest, BotTurn) else f"{INTENT}{self.state.parsed.intent}"
+        guard = Guard(self.state, self.state.parsed, message, self._model.mask, cue)
+        return guard.instead_of(action, probabilities)
+
     def allows(self, action: str) -> bool:
-        return action not in self._model.mask.requires or action not in self._ruled_out()
+        return action not in self._ruled_out()
 
     def probability_of(self, turn: BotTurn) -> float:
         probability = self._probabilities().get(turn.action, 0.0)
@@ -79,17 +90,22 @@ class PolicyPredictor(Predictor):
         self._memory.add(step, hidden)
         self._view = self.state
         if not hidden:
+            turn, meant = step.turn, self.state.understanding
             self._cue = (
-                f"{INTENT}{step.turn.intent}"
-                if isinstance(step.turn, UserTurn)
-                else ACTION + step.turn.action
+                ACTION + turn.action if isinstance(turn, BotTurn) else f"{INTENT}{(meant or turn).intent}"
             )
 
     def _is_misclassified(self, turn: UserTurn) -> bool:
         """Whether an unsure intent comes with a constraint that it never has. The text then decides."""
         is_doubtful = turn.intent in self.ontology.plain_intents and turn.confidence < _UNSURE
         has_text = bool(turn.text) and self.ontology.has_text
-        return is_doubtful and has_text and any(m.is_constraint for m in self.state.frame_of(turn).mentions)
+        is_act = turn.parse is not None and turn.parse.act == turn.intent
+        return (
+            is_doubtful
+            and has_text
+            and not is_act
+            and any(m.is_constraint for m in self.state.frame_of(turn).mentions)
+        )
 
     def _is_familiar(self, turn: UserTurn) -> bool:
         known = self._model.known_vectors
@@ -107,17 +123,19 @@ class PolicyPredictor(Predictor):
         mask, latest = self._model.mask, self.steps[self.visible[-1]].turn
         if isinstance(latest, UserTurn):
             probabilities = mask.answering(probabilities, self._cue, latest.confidence)
-        return mask.apply(probabilities, self._ruled_out(), self._cue) if mask.requires else probabilities
+        return mask.apply(probabilities, self._ruled_out(), self._cue)
 
     def _point(self, choices: Sequence[Choice]) -> list[list[float]]:
-        shares = iter(self._run(choices)["options"].tolist() if choices else ())
+        if all(len(choice.options) == 1 for choice in choices):
+            return [[1.0] for _ in choices]
+        shares = iter(self._run(choices)["options"].tolist())
         return [[next(shares) for _ in choice.options] for choice in choices]
 
     def _fill(self, action: str, spec: ActionSpec) -> Decision | None:
         if not spec:
             return Decision(BotTurn(action))
-        choices = choices_for(self._view, action, spec)
-        chosen = decode(choices, self._point(choices), spec.list_length or 1)
+        choices = narrowed(choices_for(self._view, action, spec), self.state)
+        chosen = decode(choices, self._point(choices), self._list_length(spec))
         rows: Sequence[Row] = next((outcome.rows for choice, outcome in chosen if choice.kind == ROW), [])
         said = {
             choice.column: outcome[0].value for choice, outcome in chosen if choice.kind == SAY and outcome
@@ -126,7 +144,9 @@ class PolicyPredictor(Predictor):
         if spec.queries:
             table = next((outcome for choice, outcome in chosen if choice.kind == TABLE), None)
             columns = {"", *self.state.schema.columns_of(table)}
-            clauses = (clause for choice, outcome in chosen if choice.kind == FILTER for clause in outcome)
+            clauses = [clause for choice, outcome in chosen if choice.kind == FILTER for clause in outcome]
+            if self.state.request.is_parsed:
+                clauses = with_constants(self.state, table, clauses)
             query = Query(tuple(clause for clause in clauses if clause.subject in columns), table)
         if rows and not all(column in rows[0].values for column in spec.row_columns):
             self._lacking = rows[0]

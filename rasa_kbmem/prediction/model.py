@@ -34,6 +34,7 @@ class Model(ABC):
     DEFAULTS: ClassVar[Settings]
     BATCH_SIZE: ClassVar[int] = 16
     READS_VECTORS: ClassVar[bool] = False
+    READS_PARSES: ClassVar[bool] = False
     HAS_MATCH_TYPES: ClassVar[bool] = False
     # Between the two directions of a recurrent layer.
     HALVES_WIDTH: ClassVar[bool] = False

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from rasa_kbmem.backends.knowledge_base import KnowledgeBase
 from rasa_kbmem.backends.live import Source
-from rasa_kbmem.backends.sources.json_file import table_of_records
 from rasa_kbmem.dialogue import (
     EXHAUSTED,
     FALLBACK,
     FOUND,
     GONE_RESPONSE,
     LISTEN,
+    NLU_FALLBACK,
     NONE,
+    OWNING_UP,
     QUERY_ACTION,
     BotTurn,
     Step,
@@ -22,11 +22,15 @@ from rasa_kbmem.dialogue import (
 )
 from rasa_kbmem.errors import KnowledgeBaseUnavailable
 from rasa_kbmem.limits import MAX_MESSAGE_CHARACTERS
+from rasa_kbmem.nlu.english import PHRASES
 from rasa_kbmem.ontology import ActionSpec, Ontology
+from rasa_kbmem.parse import OTHER
+from rasa_kbmem.prediction.facts import facts_of
 from rasa_kbmem.schema.query import Query, Results
 from rasa_kbmem.schema.tables import Row
 from rasa_kbmem.state.dialogue_state import DialogueState
-from rasa_kbmem.story_format import wording_of
+from rasa_kbmem.state.wording import listed, query_in_words
+from rasa_kbmem.story_format import CHOICES, FACTS, FILTER, WORDS, wording_of
 
 # Both are below the 0.3 at which RulePolicy falls back, so that a bot's own fallback comes first.
 DOUBT, GUESS = 0.2, 0.1
@@ -34,6 +38,7 @@ _SURE_INTENT = 0.5
 # An intent that stories have after this many different actions may come after any.
 _CUES_OF_A_FREE_INTENT = 3
 _ALTERNATIVES = 4
+_MOST_CHOICES = 5
 
 Probabilities = dict[str, float]
 
@@ -98,8 +103,9 @@ class Predictor(ABC):
         """Take the next step. The network sees only the kinds of turn that it was trained on."""
         turn = step.turn
         if isinstance(turn, UserTurn):
-            hidden = not self._is_like_training(turn)
-            self._is_understood = not hidden and not self._is_out_of_place(turn)
+            is_answer = self.state.owned_up is not None and turn.parse is not None and turn.parse.act != OTHER
+            hidden = not is_answer and not self._is_like_training(turn)
+            self._is_understood = is_answer or not (hidden or self._is_out_of_place(turn))
         else:
             hidden, self._is_understood = not self._knows(turn.action), True
             self._actions_taken.add(turn.action)
@@ -113,7 +119,7 @@ class Predictor(ABC):
         """A probability for each action. The likeliest one can be carried out."""
         latest, latest_visible = self.steps[-1].turn, self.steps[self.visible[-1]].turn
         if isinstance(latest, BotTurn) and (
-            isinstance(latest_visible, UserTurn) or latest.action == GONE_RESPONSE
+            isinstance(latest_visible, UserTurn) or latest.action.startswith((GONE_RESPONSE, *OWNING_UP))
         ):
             return {LISTEN: 1.0}  # the message has been answered
         self._decisions, self._is_unreachable, self._gone = {}, False, None
@@ -121,6 +127,8 @@ class Predictor(ABC):
         probabilities.pop(ruled_out or "", None)
         for _ in range(_ALTERNATIVES if self._is_understood else 0):
             action = max(probabilities, key=probabilities.__getitem__, default=FALLBACK)
+            if other := self.overruling(action, probabilities):
+                return {other: 1.0} if other != FALLBACK and self.fill(other) else {FALLBACK: DOUBT}
             if action in probabilities and self.fill(action):
                 return probabilities
             if self._gone and self.fill(GONE_RESPONSE):
@@ -143,6 +151,10 @@ class Predictor(ABC):
             except KnowledgeBaseUnavailable:
                 self._decisions[action], self._is_unreachable = None, True
         return self._decisions[action]
+
+    def overruling(self, action: str, probabilities: Probabilities) -> str | None:
+        """The action to take instead, where the parsed message speaks against this one."""
+        return None
 
     def allows(self, action: str) -> bool:
         """Whether the action would say nothing false."""
@@ -170,6 +182,8 @@ class Predictor(ABC):
         ontology = self.ontology
         if len(turn.text or "") > MAX_MESSAGE_CHARACTERS:
             return False
+        if turn.intent == NLU_FALLBACK:
+            return turn.intent in ontology.intents
         if turn.intent in ontology.intents and (turn.confidence >= _SURE_INTENT or not ontology.has_text):
             return True
         return bool(turn.text) and ontology.has_text and self._is_familiar(turn)
@@ -192,7 +206,7 @@ class Predictor(ABC):
             rows = [focus.row] if focus.row else []
         is_row_named = any(heard.mention.names_row for heard in state.request.heard)
         if spec.row_columns and not rows and not is_row_named:
-            spec = ActionSpec(said_columns=spec.row_columns, says_number=spec.says_number)
+            spec = replace(spec, acts_on_row=False, row_columns=(), said_columns=spec.row_columns)
         query = state.default_query(None) if spec.queries else None
         return self._decision(action, spec, rows, state.constraint_values(), query)
 
@@ -208,6 +222,9 @@ class Predictor(ABC):
             if action != QUERY_ACTION:
                 self._source.check_reachable()
                 results = self.state.kb.search(query)
+        if (phrases := self._phrases(spec, query)) is None:
+            return None
+        turn = replace(turn, phrases=phrases)
         if spec.says_number:
             self._source.check_reachable()
             latest = self.state.results
@@ -219,8 +236,26 @@ class Predictor(ABC):
             turn = replace(turn, number=number)
         return self._with_rows(turn, spec, rows) if spec.needs_rows else Decision(turn, results=results)
 
+    def _phrases(self, spec: ActionSpec, query: Query | None) -> dict[str, str] | None:
+        """The slots that word the filter and the doubt. None if there is nothing for one to say."""
+        state, meant, query = self.state, self.state.understanding, query or self.state.results.query
+        phrases = {}
+        if FILTER in spec.phrases:
+            phrases[FILTER] = query_in_words(query, state.kb) if query else ""
+        if WORDS in spec.phrases:
+            phrases[WORDS] = listed([f"“{words}”" for words in meant.doubted_words], "or") if meant else ""
+        if CHOICES in spec.phrases:
+            labels = [choice.label for choice in meant.doubt.choices] if meant and meant.doubt else []
+            more = [PHRASES["another"]] * (len(labels) > _MOST_CHOICES)
+            phrases[CHOICES] = listed(labels[:_MOST_CHOICES] + more, "or")
+        return phrases if all(phrases.values()) else None
+
+    def _list_length(self, spec: ActionSpec) -> int:
+        asked = self.state.understanding.size if self.state.understanding else 0
+        return (asked or spec.list_length) if spec.list_length else 1
+
     def _with_rows(self, turn: BotTurn, spec: ActionSpec, rows: Iterable[Row]) -> Decision | None:
-        rows = list(islice(filter(None, map(self._read_again, rows)), spec.list_length or 1))
+        rows = list(islice(filter(None, map(self._read_again, rows)), self._list_length(spec)))
         if not rows or not all(column in rows[0].values for column in spec.row_columns):
             return None
         schema = self.state.schema
@@ -228,6 +263,12 @@ class Predictor(ABC):
         turn = replace(turn, table=table, fingerprints=tuple(map(schema.fingerprint, rows)))
         if spec.list_length:
             return Decision(replace(turn, listed=tuple(row.id for row in rows)), rows)
+        if spec.says_facts:
+            named = self.state.understanding.rows if self.state.understanding else None
+            others = filter(None, map(self._read_again, named[:-1] if named and rows[0] in named else ()))
+            if (facts := facts_of(self.state, [*others, rows[0]])) is None:
+                return None
+            turn = replace(turn, phrases={**turn.phrases, FACTS: facts})
         values = {**turn.values, **{column: rows[0].values[column] for column in spec.row_columns}}
         return Decision(replace(turn, values=values, row=rows[0].id), rows)
 
@@ -240,9 +281,7 @@ class Predictor(ABC):
                 self._gone = row
             return None
         if now.values != row.values and results.query and results.is_fresh(row):
-            cells = {column: now.values.get(column) for column in schema.columns_of(row.table)}
-            alone = KnowledgeBase([table_of_records(row.table, [cells])], self.state.kb.schema)
-            return now if alone.search(results.query).count else None
+            return now if self.state.kb.fits(now, results.query) else None
         return now
 
     def _say_gone(self) -> Decision | None:

@@ -49,9 +49,8 @@ def missing_branches(extractor: MentionExtractor, dialogues: Sequence[Dialogue])
     for dialogue in dialogues:
         state = DialogueState(extractor)
         for step in dialogue.steps if missing else ():
-            is_plain_reply = isinstance(step.turn, BotTurn) and not extractor.ontology.spec_of(
-                step.turn.action
-            )
+            spec = extractor.ontology.spec_of(step.turn.action) if isinstance(step.turn, BotTurn) else None
+            is_plain_reply = spec is not None and not (spec.queries or spec.needs_rows or spec.says_number)
             if is_plain_reply and not state.results.is_stale:
                 missing.pop(state.results.status or "", None)
             state = update(state, step)

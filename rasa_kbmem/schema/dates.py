@@ -20,7 +20,7 @@ _WEEKDAYS = {
     if len(word) <= 5 or word.endswith("day")
 }
 
-_MONTH = rf"(?:{'|'.join(sorted(_MONTHS, key=len, reverse=True))})\b\.?"
+MONTH_PATTERN = rf"(?:{'|'.join(sorted(_MONTHS, key=len, reverse=True))})\b\.?"
 _DAY = r"\d\d?(?!\d)(?:st|nd|rd|th|\.)?"
 TIME_PATTERN = (
     rf"\d\d?(?:[:.]\d\d){{0,2}} ?[ap]\.?m\b\.?|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|{'|'.join(ENGLISH['times'])}"
@@ -28,7 +28,8 @@ TIME_PATTERN = (
 # The year may be missing only where the month is a word.
 DATE_PATTERN = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d(?!\d)|\d\d\.\d\d\.\d\d(?!\d)"
-    rf"|\d\d?-{_MONTH}-\d\d(?:\d\d)?|(?:{_DAY} ?(?:of )?{_MONTH}|{_MONTH} ?{_DAY})(?:,? \d{{4}})?"
+    rf"|\d\d?-{MONTH_PATTERN}-\d\d(?:\d\d)?"
+    rf"|(?:{_DAY} ?(?:of )?{MONTH_PATTERN}|{MONTH_PATTERN} ?{_DAY})(?:,? \d{{4}})?"
 )
 _TIME = re.compile(TIME_PATTERN)
 _DATE = re.compile(
@@ -61,8 +62,8 @@ def as_date(text: str, day_first: bool = True) -> float | None:
     if not found:
         return None
     parts = re.findall(r"\d+", found[1])
-    if word := re.search(_MONTH, found[1]):
-        parts.insert(1, str(_MONTHS[word[0].rstrip(".")] + 1))
+    if word := re.search(MONTH_PATTERN, found[1]):
+        parts.insert(1, str(as_month(word[0])))
     elif len(parts[0]) == 4:
         parts.reverse()
     elif not day_first:
@@ -87,6 +88,11 @@ def day_orders(cells: Iterable[str]) -> dict[bool | None, str]:
         if (found := _NUMERIC_DATE.match(cell)) and (one := int(found[1])) != (two := int(found[2])):
             orders.setdefault(True if one > 12 else False if two > 12 else None, cell)
     return orders
+
+
+def as_month(word: str) -> int:
+    """For a match of MONTH_PATTERN. January is 1."""
+    return _MONTHS[word.rstrip(".")] + 1
 
 
 def as_weekday(text: str) -> int | None:

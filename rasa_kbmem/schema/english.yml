@@ -1,7 +1,8 @@
 # General English, for reading tables and messages. Everything is in lower case.
 
-"yes": ["true", "yes"]
-"no": ["false", "no"]
+# With a few other languages' words, or a user's 'nein' would be taken for a value to look for.
+"yes": ["true", "yes", ja, oui, sí, sì, sim, да]
+"no": ["false", "no", nein, nee, non, não, нет]
 
 # What spreadsheets and exports write where a number, a date or a time is missing.
 no_value: ["-", "–", "—", "?", n/a, na, "#n/a", nan, "null", none, unknown, "\\n",

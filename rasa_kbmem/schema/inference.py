@@ -40,9 +40,19 @@ class Sample:
 
 def infer_schema(samples: Sequence[Sample], overrides: Overrides) -> Schema:
     known = [name for each in samples for c in each.cells for name in (c, f"{each.name}.{c}")]
-    if unknown := [name for name in overrides if name not in known]:
+    unstored = {name: dict(settings) for name, settings in overrides.items() if "stored" in settings}
+    if clashes := [name for name in unstored if name in known]:
+        raise KBMemError(
+            f"`columns:` says that '{clashes[0]}' is not stored, but it is. Give it another name."
+        )
+    if unknown := [name for name in overrides if name not in (*known, *unstored)]:
         raise KBMemError(f"`columns:` has '{unknown[0]}', which is no column. {suggest(unknown[0], known)}")
-    return Schema({sample.name: _infer_table(sample, overrides) for sample in samples})
+    columns = (
+        Column(name.rpartition(".")[2], **{key: value for key, value in each.items() if key != "stored"})
+        for name, each in unstored.items()
+    )
+    tables = {sample.name: _infer_table(sample, overrides) for sample in samples}
+    return Schema(tables, {column.name: column for column in columns})
 
 
 def _infer_table(sample: Sample, overrides: Overrides) -> Table:
@@ -151,7 +161,8 @@ def _are_tags(has_header_of_tags: bool, cells: set[str]) -> bool:
         return False
     if has_header_of_tags or all(cell[0] in "[{" and ":" not in cell for cell in several):
         return True
-    if all(re.search("[;|]", cell) for cell in several):
+    # A stray 'Sushi Park | Japanese Restaurant' among many names makes no tags of them.
+    if all(re.search("[;|]", cell) for cell in several) and 10 * len(several) >= len(cells):
         return True
     if any(map(as_amount, several)):
         # '8,10' is two sizes where such pairs rise and share their numbers. '4,5' and '9,99' are decimals.

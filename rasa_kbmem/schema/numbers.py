@@ -12,7 +12,7 @@ _SIZES: dict[str, dict[str, float]] = {}
 for _quantity, _units in ENGLISH["units"].items():
     for _unit, (_size, *_spellings) in _units.items():
         for _spelling in (_unit, *_spellings):
-            _SIZES.setdefault(_spelling, {})[_quantity] = _size
+            _SIZES.setdefault(_spelling, {})[_quantity] = float(_size)
 _CURRENCIES = {word: code for code, words in ENGLISH["currencies"].items() for word in (code, *words)}
 
 _GROUPED = r"\d{1,3}(?:(?:[,.]\d\d)*[., '’]\d{3})+(?:[.,]\d+)?"

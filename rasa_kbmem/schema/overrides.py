@@ -17,6 +17,7 @@ _SETTINGS = {
     "day_first": (bool, "true or false"),
     "decimal_mark": (str, '"." or ","'),
     "words": (list, "a list of words"),
+    "stored": (bool, "true or false"),
 }
 
 
@@ -36,7 +37,9 @@ def _parse(place: str, settings: Any) -> dict[str, Any]:
         kind, wanted = _SETTINGS[name]
         if not isinstance(value, kind) or (name == "decimal_mark" and value not in (".", ",")):
             raise KBMemError(f"{place} has `{name}: {value}`. It must be {wanted}.")
-    parsed = dict(settings)
+    parsed = {name: value for name, value in settings.items() if (name, value) != ("stored", True)}
+    if "stored" in parsed and parsed.get("type") not in ("number", "date", "time"):
+        raise KBMemError(f"{place} has `stored: false`, so it needs `type:` with number, date or time.")
     if "type" in parsed:
         types = {each.value: each for each in Type}
         if (name := column_name(parsed["type"]).replace("_", "-")) not in types:

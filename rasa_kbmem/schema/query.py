@@ -10,7 +10,9 @@ from rasa_kbmem.schema.text import column_name
 from rasa_kbmem.schema.values import as_plain, as_tags, as_text, identity
 
 COMPARISONS = ("gte", "gt", "lte", "lt")
-TAG_TESTS = ("has", "lacks")
+TAG_TESTS = ("has", "has_any", "lacks")
+# Several clauses with one of these, on one column, are alternatives.
+ALTERNATIVES = ("eq", "has_any")
 ANY = "any"
 OPERATORS = ("eq", "ne", *COMPARISONS, *TAG_TESTS, ANY)
 # No column's name starts with an underscore, so these collide with none.
@@ -40,7 +42,7 @@ class Clause:
 
 @dataclass(frozen=True)
 class Query:
-    """A row must pass every test, except that several `eq` on one column are alternatives."""
+    """A row must pass every test, except for the ALTERNATIVES."""
 
     clauses: tuple[Clause, ...] = ()
     table: str | None = None

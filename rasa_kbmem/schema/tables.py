@@ -76,6 +76,8 @@ class Table:
 @dataclass(frozen=True)
 class Schema:
     tables: Mapping[str, Table] = field(default_factory=dict)
+    # Columns that no table has, such as the size of a party. Users give them values, which filter nothing.
+    unstored: Mapping[str, Column] = field(default_factory=dict)
 
     @cached_property
     def columns(self) -> dict[str, Column]:
@@ -129,18 +131,20 @@ class Schema:
         for name, table in other.tables.items():
             own = tables.get(name, table)
             tables[name] = replace(own, columns={**own.columns, **table.columns, **own.columns})
-        return Schema(tables)
+        return Schema(tables, self.unstored)
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Schema":
         """The reverse of dataclasses.asdict."""
-        tables = {}
-        for name, table in stored["tables"].items():
-            columns = {
-                title: Column(
-                    **c | {"type": Type(c["type"]), "words": (*c["words"],), "parts": (*c["parts"],)}
-                )
-                for title, c in table["columns"].items()
-            }
-            tables[name] = Table(name, columns, tuple(table["key"]), table["name_column"])
-        return cls(tables)
+        tables = {
+            name: Table(name, _columns_from_json(table["columns"]), tuple(table["key"]), table["name_column"])
+            for name, table in stored["tables"].items()
+        }
+        return cls(tables, _columns_from_json(stored.get("unstored", {})))
+
+
+def _columns_from_json(stored: Mapping[str, Any]) -> dict[str, Column]:
+    return {
+        name: Column(**c | {"type": Type(c["type"]), "words": (*c["words"],), "parts": (*c["parts"],)})
+        for name, c in stored.items()
+    }

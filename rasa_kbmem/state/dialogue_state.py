@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase
 from rasa_kbmem.dialogue import BotTurn, UserTurn
 from rasa_kbmem.nlu.extractor import MentionExtractor, Names
-from rasa_kbmem.nlu.frame import NUMBER, ORDINAL, Frame, Mention
+from rasa_kbmem.nlu.frame import NUMBER, ORDINAL, UNWANTED, Frame, Mention
 from rasa_kbmem.ontology import Ontology
 from rasa_kbmem.schema.column import Type
 from rasa_kbmem.schema.query import ANY, Clause, Query
 from rasa_kbmem.schema.tables import Row, Schema
+from rasa_kbmem.state.edits import Edit, edited
 from rasa_kbmem.state.result_set import ResultSet
+from rasa_kbmem.state.understanding import Understanding
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class Request:
     cues: frozenset[str] = frozenset()
     # The open query of each table.
     queries: Mapping[str, Query] = field(default_factory=dict)
+    # What the parsed messages since the latest query ask to change in it.
+    edits: tuple[Edit, ...] = ()
+    # Whether any of its messages had a wording that stories lack. The next query then follows the edits.
+    is_parsed: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,9 @@ class DialogueState:
     # The latest message and its mentions.
     frame: Frame = field(default_factory=Frame)
     latest: tuple[Heard, ...] = ()
+    # What that message means, if it was parsed. It is also `owned_up` once the bot has voiced its doubt.
+    understanding: Understanding | None = None
+    owned_up: Understanding | None = None
     # The bot's own slots and its active form, as features.
     facts: tuple[str, ...] = ()
     request: Request = field(default_factory=Request)
@@ -86,8 +95,15 @@ class DialogueState:
         return self.extractor.schema
 
     @property
+    def parsed(self) -> Understanding | None:
+        """The latest message's meaning, where the parser has the say and not the stories."""
+        return None if self.frame.is_taught else self.understanding
+
+    @property
     def points_at_row(self) -> bool:
         """Whether the latest message picks a row, by its name or its place."""
+        if self.parsed and self.parsed.rows is not None:
+            return True
         mentions = (heard.mention for heard in self.latest if not self.is_queried(heard))
         return any(m.names_row or (m.column == ORDINAL and self.results.shown) for m in mentions)
 
@@ -115,10 +131,17 @@ class DialogueState:
         return {mention.column: mention for mention in mentions if mention.column not in (NUMBER, ORDINAL)}
 
     def constraint_values(self) -> dict[str, str]:
-        return {column: mention.value for column, mention in self.constraints().items()}
+        return {column: m.value for column, m in self.constraints().items() if UNWANTED not in m.labels}
+
+    def wanted(self, table: str | None) -> Query:
+        """The table's open query, with the edits that have been asked for since."""
+        earlier = self.request.queries.get(self.schema.table_name(table), Query())
+        return self.schema.canonical(edited(Query(earlier.clauses, table), self.request.edits, self.schema))
 
     def default_query(self, table: str | None) -> Query:
         """The query for the user's latest values."""
+        if self.request.is_parsed:
+            return self.wanted(table)
         columns = self.schema.columns_of(table)
         clauses = (
             Clause(name, "has" if columns[name].type is Type.TAGS else "eq", mention.value)

@@ -10,6 +10,7 @@ from rasa_kbmem.state.dialogue_state import DialogueState
 # Features with this prefix spell a value. Training drops them at random, so that new values work too.
 VALUE = "value:"
 INTENT, ACTION, HAS_CONSTRAINT = "intent:", "action:", "says a wish"
+NO_REQUEST, FORM = "no request", "form:"
 NO_ROW, LACKS, TRUTH, COMPUTED = "no row", "lacks:", "row:", "computed:"
 # The prefixes of the features that say why a row or a value cannot be had.
 OBSTACLES = (NO_ROW, "namesakes", f"status:{NONE}", f"status:{EXHAUSTED}", LACKS)
@@ -19,11 +20,14 @@ def turn_features(turn: UserTurn | BotTurn, state: DialogueState) -> list[str]:
     """What was said, apart from its words. `state` is the one just after the turn."""
     if isinstance(turn, BotTurn):
         return ["bot", ACTION + turn.action]
-    features = ["user", *([f"{INTENT}{turn.intent}"] if turn.intent else [])]
+    intent = state.understanding.intent if state.understanding else turn.intent
+    features = ["user", *([f"{INTENT}{intent}"] if intent else [])]
     for mention in state.frame.mentions:
         features.append(f"says:{mention.column}")
         if mention.is_constraint:
             features += [HAS_CONSTRAINT, f"{VALUE}{mention.column}={key_of(mention.value)}"]
+    if state.parsed and state.parsed.edits:
+        features.append(HAS_CONSTRAINT)
     for entity in turn.entities:
         if entity.influences:
             features += [f"says:{entity.type}#{label}" for label in entity.labels]
@@ -47,10 +51,13 @@ def _request_features(state: DialogueState) -> list[str]:
         if not mention.names_row:
             features += [f"given:{column}", f"{VALUE}given:{column}={key_of(mention.value)}"]
     features += [f"open:{column}" for column in state.ontology.operators if column not in constraints]
+    if not (state.request.heard or state.request.edits or state.request.queries):
+        features.append(NO_REQUEST)
     if state.request.queries:
         features.append("queried")
         new = (heard.mention for heard in state.request.heard if not state.is_queried(heard))
-        if any(m.is_constraint or (m.column == NUMBER and PRONOUN not in m.labels) for m in new):
+        is_edited = state.request.is_parsed and state.request.edits
+        if is_edited or any(m.is_constraint or (m.column == NUMBER and PRONOUN not in m.labels) for m in new):
             features.append("changed since")
     return features
 
@@ -64,7 +71,10 @@ def _result_features(state: DialogueState) -> list[str]:
     if results.query and AGGREGATE in state.ontology.constants:
         wanted = results.query.modifier(AGGREGATE)
         features.append(f"{COMPUTED}{wanted.operator}:{wanted.value}" if wanted else f"{COMPUTED}nothing")
-    return features
+        features += [COMPUTED + wanted.operator] if wanted else []
+    if results.query and len(state.schema.tables) > 1:
+        features.append(f"results of:{results.table}")
+    return [*features, "listed"] if results.listed else features
 
 
 def _row_features(state: DialogueState) -> list[str]:

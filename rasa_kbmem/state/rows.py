@@ -66,7 +66,11 @@ def rows_named(state: DialogueState, name: Mention, constraints: Sequence[Mentio
     """Namesakes are told apart by the rest of the message, and then by what the user has seen."""
     rows = list(dict.fromkeys(rows_with(state, {name.column: name.value})))
     others = [mention for mention in constraints if mention.first != name.first]
-    rows = [row for row in rows if is_described(state, row, others)] or rows
+    return nearest(state, [row for row in rows if is_described(state, row, others)] or rows)
+
+
+def nearest(state: DialogueState, rows: list[Row]) -> list[Row]:
+    """Those of them that the conversation is nearest to."""
     for near in ([state.focus.row], state.results.listed, state.results.shown):
         rows = [row for row in rows if row in near] or rows
     return (list(filter(state.results.has, rows)) or rows) if len(rows) > 1 else rows

@@ -5,12 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from rasa_kbmem.backends.table import PAGE
-from rasa_kbmem.dialogue import BotTurn, Step, UserTurn
+from rasa_kbmem.dialogue import OWNING_UP, BotTurn, Step, UserTurn
 from rasa_kbmem.nlu.frame import NUMBER, ORDINAL, Mention
+from rasa_kbmem.parse import SEARCHING
 from rasa_kbmem.schema.query import Query, Results
 from rasa_kbmem.schema.tables import Row
 from rasa_kbmem.schema.text import key_of
 from rasa_kbmem.state.dialogue_state import DialogueState, Focus, Heard, Request
+from rasa_kbmem.state.edits import AFRESH
+from rasa_kbmem.state.interpretation import interpret
 from rasa_kbmem.state.result_set import ResultSet
 from rasa_kbmem.state.rows import find_row, is_described, rows_in, rows_named
 
@@ -28,20 +31,28 @@ def update(state: DialogueState, step: Step) -> DialogueState:
 
 def _hear(state: DialogueState, turn: UserTurn) -> DialogueState:
     frame, request, results = state.frame_of(turn), state.request, state.results
+    meant = frame.parse and interpret(state, frame.parse, turn.text or "", turn.intent)
+    if state.owned_up and frame.parse:
+        frame = replace(frame, is_taught=False)  # no story has the bot's question
     # A new intent is a new subject, so what the words before it called for has lapsed.
     is_same_subject = not turn.intent or f"/{turn.intent}" in request.cues or results.query is None
     cues = frame.cues | frame.pairs | (request.cues if is_same_subject else frozenset())
-    request = Request(request.heard, cues, request.queries)
-    if not frame.mentions:
-        return _with(state, frame=frame, latest=(), request=request)
-    if results.query and not request.queries and any(mention.is_constraint for mention in frame.mentions):
+    edits = meant.edits if meant and not (meant.doubt and not frame.is_taught) else ()
+    is_parsed = request.is_parsed or bool(meant and not frame.is_taught and (edits or meant.act in SEARCHING))
+    if not frame.is_taught and any(edit.mode == AFRESH for edit in edits):
+        request = Request()
+    if results.query and not request.queries and (edits or any(m.is_constraint for m in frame.mentions)):
         results = replace(results, is_stale=True)
-    focus, state = (
-        _focus_after(state, frame.mentions),
-        _remember(_with(state, request=request), frame.mentions),
-    )
-    latest = state.history.heard[-len(frame.mentions) :]
-    return _with(state, frame=frame, latest=latest, results=results, focus=focus)
+    if meant and not frame.is_taught:
+        focus = state.focus if meant.rows is None else _turn_to(state.focus, meant.rows[-1:])
+    else:
+        focus = _focus_after(state, frame.mentions) if frame.mentions else state.focus
+    request = Request(request.heard, cues, request.queries, request.edits + edits, is_parsed)
+    state = _with(state, frame=frame, latest=(), request=request, results=results, focus=focus)
+    if frame.mentions:
+        state = _remember(state, frame.mentions)
+        state = _with(state, latest=state.history.heard[-len(frame.mentions) :])
+    return _with(state, understanding=meant, owned_up=None) if meant or state.understanding else state
 
 
 def _remember(state: DialogueState, mentions: Sequence[Mention]) -> DialogueState:
@@ -80,6 +91,8 @@ def _turn_to(focus: Focus, rows: Sequence[Row]) -> Focus:
 
 def _act(state: DialogueState, turn: BotTurn) -> DialogueState:
     spec = state.ontology.spec_of(turn.action)
+    if turn.action.startswith(OWNING_UP):
+        return _with(state, owned_up=state.understanding)
     if state.latest and not state.latest[0].answered_by:
         answered = {
             each.index: Heard(each.index, each.step, each.mention, turn.action) for each in state.latest
@@ -101,16 +114,17 @@ def _act(state: DialogueState, turn: BotTurn) -> DialogueState:
             each for each in state.latest if each.mention.column == NUMBER and not state.is_queried(each)
         ]
         heard = tuple(each for each in state.request.heard if each not in spent)
-        return _with(state, request=Request(heard, frozenset(), state.request.queries))
+        return _with(state, request=replace(state.request, heard=heard, cues=frozenset()))
     return state
 
 
 def _ask(state: DialogueState, query: Query) -> DialogueState:
-    table, page = state.schema.table_name(query.table), max(PAGE, 2 * state.ontology.longest_list + 2)
+    table, request = state.schema.table_name(query.table), state.request
+    longest = max(state.ontology.longest_list, state.understanding.size if state.understanding else 0)
     return _with(
         state,
-        request=Request(state.request.heard, frozenset(), {**state.request.queries, table: query}),
-        results=ResultSet(table, query, state.kb.tables.get(table), page=page),
+        request=Request(request.heard, frozenset(), {**request.queries, table: query}, (), request.is_parsed),
+        results=ResultSet(table, query, state.kb.tables.get(table), page=max(PAGE, 2 * longest + 2)),
         focus=_turn_to(state.focus, []),
         history=replace(state.history, queried_at=state.length),
     )

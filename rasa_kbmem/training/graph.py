@@ -1,6 +1,7 @@
 """Compiles functions of a batch."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import tensorflow as tf
@@ -8,6 +9,8 @@ from tensorflow.core.protobuf.config_pb2 import CallableOptions
 
 from rasa_kbmem.training.arrays import Batch
 from rasa_kbmem.training.network import Tensors
+
+Function = Callable[[Tensors, Tensors], Tensors]
 
 
 def specs_of(batch: Batch) -> dict[str, tf.TensorSpec]:
@@ -31,38 +34,64 @@ def as_traced(function: Callable[..., Sequence[tf.Tensor]], inputs: Sequence[tf.
     )
 
 
-class Compiled:
-    """A function of fixed weights and a batch, traced on first use and run straight from numpy arrays."""
+@contextmanager
+def unoptimised() -> Iterator[None]:
+    """Optimising the graph would take longer than it saves, and would undo `as_traced`."""
+    before = tf.config.optimizer.get_experimental_options().get("disable_meta_optimizer", False)
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+    try:
+        yield
+    finally:
+        tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": before})
 
-    def __init__(
-        self, function: Callable[[Tensors, Tensors], Tensors], weights: Mapping[str, np.ndarray]
-    ) -> None:
-        self._function = function
-        self._weights = weights
-        self._run: Callable[..., list[np.ndarray]] | None = None
-        self._inputs: list[str] = []
-        self._outputs: list[str] = []
 
-    def __call__(self, batch: Batch) -> Batch:
-        self._run = self._run or self._trace(batch)
-        return dict(zip(self._outputs, self._run(*[batch[name] for name in self._inputs]), strict=True))
+class Session:
+    """Holds fixed weights once, and runs functions of them straight from numpy arrays."""
 
-    def _trace(self, batch: Batch) -> Callable[..., list[np.ndarray]]:
-        def predict(*tensors: tf.Tensor) -> list[tf.Tensor]:
-            weights = {name: tf.constant(value) for name, value in self._weights.items()}
-            outputs = self._function(weights, dict(zip(self._inputs, tensors, strict=True)))
-            self._outputs = list(outputs)
-            return list(outputs.values())
-
-        self._inputs = list(batch)
-        with tf.Graph().as_default() as graph:
-            inputs = [tf.compat.v1.placeholder(spec.dtype, spec.shape) for spec in specs_of(batch).values()]
-            outputs = as_traced(predict, inputs)
+    def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
         # One small example is served fastest on the calling thread of the CPU.
         config = tf.compat.v1.ConfigProto(
             device_count={"GPU": 0}, inter_op_parallelism_threads=-1, intra_op_parallelism_threads=1
         )
         config.graph_options.rewrite_options.disable_meta_optimizer = True
+        # As constants, large weights would be copied several times, and take seconds to set up.
+        with tf.Graph().as_default() as self._graph:
+            self._weights, feeds, writes = {}, {}, []
+            for number, (name, value) in enumerate(weights.items()):
+                handle = tf.raw_ops.VarHandleOp(dtype=value.dtype, shape=value.shape, shared_name=str(number))
+                feeds[given := tf.compat.v1.placeholder(value.dtype, value.shape)] = value
+                writes.append(tf.raw_ops.AssignVariableOp(resource=handle, value=given))
+                self._weights[name] = tf.raw_ops.ReadVariableOp(resource=handle, dtype=value.dtype)
+        self._session = tf.compat.v1.Session(graph=self._graph, config=config)
+        self._session.run(writes, feeds)
+
+    def trace(self, function: Function, batch: Batch) -> Callable[[Batch], Batch]:
+        """For batches with the same names and ranks as this one."""
+        names: list[str] = []
+
+        def call(*tensors: tf.Tensor) -> list[tf.Tensor]:
+            outputs = function(self._weights, dict(zip(batch, tensors, strict=True)))
+            names.extend(outputs)
+            return list(outputs.values())
+
+        with self._graph.as_default():
+            inputs = [tf.compat.v1.placeholder(spec.dtype, spec.shape) for spec in specs_of(batch).values()]
+            outputs = as_traced(call, inputs)
         # The public make_callable checks each input in Python, which takes as long as the network.
-        call = CallableOptions(feed=[each.name for each in inputs], fetch=[each.name for each in outputs])
-        return tf.compat.v1.Session(graph=graph, config=config)._make_callable_from_options(call)
+        options = CallableOptions(feed=[each.name for each in inputs], fetch=[each.name for each in outputs])
+        run, fed = self._session._make_callable_from_options(options), list(batch)
+        return lambda given: dict(zip(names, run(*[given[name] for name in fed]), strict=True))
+
+
+class Compiled:
+    """A function of fixed weights and a batch, traced on first use."""
+
+    def __init__(self, function: Function, weights: Mapping[str, np.ndarray] | Session) -> None:
+        self._function, self._weights = function, weights
+        self._run: Callable[[Batch], Batch] | None = None
+
+    def __call__(self, batch: Batch) -> Batch:
+        if self._run is None:
+            session = self._weights if isinstance(self._weights, Session) else Session(self._weights)
+            self._run = session.trace(self._function, batch)
+        return self._run(batch)

@@ -44,6 +44,26 @@ def attend(queries: tf.Tensor, keys: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
     return tf.nn.softmax(tf.matmul(queries, keys, transpose_b=True) + bias)
 
 
+def norm_weights(name: str, width: int) -> dict[str, Weight]:
+    return {f"{name}/scale": Weight((width,), 0.0, mean=1.0), f"{name}/bias": Weight((width,), 0.0)}
+
+
+def layer_norm(w: Tensors, name: str, x: tf.Tensor) -> tf.Tensor:
+    """[rows, width] -> the same"""
+    x -= tf.reduce_mean(x, axis=1, keepdims=True)
+    x *= tf.math.rsqrt(tf.reduce_mean(tf.square(x), axis=1, keepdims=True) + 1e-12)
+    return tf.nn.bias_add(x * w[f"{name}/scale"], w[f"{name}/bias"])
+
+
+def self_attention(projected: tf.Tensor, size: tf.Tensor, heads: int, bias: tf.Tensor) -> tf.Tensor:
+    """Queries, keys and values side by side, [B * T, 3W] -> [B * T, W]. `bias` fits [B, heads, T, T]."""
+    width = projected.shape[1] // 3
+    parts = tf.transpose(tf.reshape(projected, [size, -1, 3, heads, width // heads]), [2, 0, 3, 1, 4])
+    queries, keys, values = tf.unstack(parts, 3)
+    attended = tf.matmul(attend(queries * (width // heads) ** -0.5, keys, bias), values)
+    return tf.reshape(tf.transpose(attended, [0, 2, 1, 3]), [-1, width])
+
+
 def masking(allowed: tf.Tensor) -> tf.Tensor:
     """A bias that rules out what is not allowed."""
     return tf.where(allowed, 0.0, MASKED)

@@ -4,7 +4,6 @@ import logging
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import numpy as np
 import tensorflow as tf
@@ -12,7 +11,7 @@ from tqdm import tqdm
 
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.training.arrays import Batch
-from rasa_kbmem.training.graph import as_traced, specs_of
+from rasa_kbmem.training.graph import as_traced, specs_of, unoptimised
 from rasa_kbmem.training.network import Network, Tensors
 from rasa_kbmem.training.plan import Plan
 
@@ -50,7 +49,7 @@ class Trainer:
         with (
             tqdm(total=plan.updates, desc="Updates") as progress,
             ThreadPoolExecutor(1) as runner,
-            _unoptimised(),
+            unoptimised(),
         ):
             while update < plan.updates:
                 rates = np.array([plan.rate_at(update), *(b ** (update + 1) for b in _BETAS)], np.float32)
@@ -109,7 +108,7 @@ class Trainer:
             each = self._strategy.run(gradient_of, (spread,))
             return [self._strategy.reduce("SUM", value, axis=None) for value in each]
         (batch,) = parts
-        if "CPU" not in self._devices[0]:
+        if "CPU" not in self._devices[0] or not self._network.IS_SMALL:
             return self._gradient(flat, batch)
         return as_traced(
             lambda flat, *tensors: self._gradient(flat, dict(zip(batch, tensors, strict=True))),
@@ -128,14 +127,3 @@ class Trainer:
 
 def _tensors(parts: Sequence[Batch]) -> list[tf.Tensor]:
     return [tf.constant(array) for part in parts for array in part.values()]
-
-
-@contextmanager
-def _unoptimised() -> Iterator[None]:
-    """Optimising the graph would take longer than it saves, and would undo `as_traced`."""
-    before = tf.config.optimizer.get_experimental_options().get("disable_meta_optimizer", False)
-    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
-    try:
-        yield
-    finally:
-        tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": before})

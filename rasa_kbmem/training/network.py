@@ -15,10 +15,11 @@ class Weight:
     shape: tuple[int, ...]
     # The spread of its initial values. By default, the one that keeps a layer's output as large as its input.
     spread: float | None = None
+    mean: float = 0.0
 
     def initial(self, random: np.random.Generator) -> np.ndarray:
         spread = float(np.prod(self.shape[:-1])) ** -0.5 if self.spread is None else self.spread
-        return random.normal(0.0, spread, self.shape).astype(np.float32)
+        return random.normal(self.mean, spread, self.shape).astype(np.float32)
 
 
 class Network(ABC):
@@ -26,6 +27,9 @@ class Network(ABC):
 
     In the graph that serves, `==` compares two tensors by identity. Use tf.equal.
     """
+
+    # Whether its matrices are too small to gain from oneDNN: see `graph.as_traced`.
+    IS_SMALL = True
 
     @abstractmethod
     def weights(self) -> dict[str, Weight]: ...

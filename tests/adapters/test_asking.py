@@ -49,13 +49,14 @@ def bot(tmp_path_factory):
         (["a museum in Denver please"], "How about Loom Hall?"),
         (["what is the stars of Seaview?"], "The stars of Seaview is 0."),
         (["what is the fee of loom hall?"], "The fee of Loom Hall is 0."),
-        (["a hotel in Denver please", "what is its pool?"], "The pool of Lindenhof is false."),
+        (["a hotel in Denver please", "what is its pool?"], "No, Lindenhof is marked “pool: false”."),
         (["a hotel in Denver please", "what is its stars?"], "The stars of Lindenhof is 5."),
         (["a hotel in Boston please", "no", "what is its stars?"], "The stars of Lindenhof is 3."),
         (["a hotel in Boston please", "no", "what is its note?"], "I don't know the note of Lindenhof."),
-        (["what is the stars of Lindenhof?"], "Which one do you mean?"),
+        (["what is the stars of Lindenhof?"], "By “Lindenhof”, do you mean Lindenhof (city Boston) or"),
+        (["what is the stars of Lindenhof?", "the one in Denver"], "The stars of Lindenhof is 5."),
         (["I'm looking for a hotel with stars at least 5"], "How about Lindenhof?"),
-        (["list museum options in Boston", "the one with the lowest fee"], "That is Quill Room."),
+        (["list museum options in Boston", "the one with the lowest fee"], "Quill Room:"),
     ],
 )
 def test_the_bot_replies(bot, messages, expected):

@@ -103,8 +103,13 @@ def test_an_entity_that_diet_also_finds_comes_once(bot):
     assert [(e["entity"], e["value"]) for e in bot.entities("a table in Paris")] == [("city", "Paris")]
 
 
-def test_a_value_of_two_columns_has_both_types(bot):
-    assert {entity["entity"] for entity in own(bot, "hotels in Washington")} == {"city", "name"}
+@pytest.mark.parametrize(
+    ("text", "types"),
+    [("hotels in Washington", {"city"}), ("Washington " * 101, {"city", "name"})],
+    ids=["parsed", "too long to parse"],
+)
+def test_a_value_of_two_columns_has_both_types_unless_the_parser_can_tell(bot, text, types):
+    assert {entity["entity"] for entity in own(bot, text)} == types
 
 
 def test_each_value_gives_its_columns_feature_to_its_tokens(bot):

@@ -33,6 +33,7 @@ TESTS = {
     "eq": lambda cell, wanted: cell in wanted,
     "ne": lambda cell, wanted: cell not in wanted,
     "has": lambda cell, wanted: set(wanted) <= set(cell),
+    "has_any": lambda cell, wanted: not set(wanted).isdisjoint(cell),
     "lacks": lambda cell, wanted: set(wanted).isdisjoint(cell),
     "gte": operator.ge,
     "gt": operator.gt,
@@ -48,7 +49,9 @@ def some(values):
 def clauses_on(column):
     values = COLUMNS[column][1]
     if column == "extras":
-        return st.tuples(st.just(column), st.sampled_from(["has", "lacks"]), some(st.sampled_from(TAGS)))
+        return st.tuples(
+            st.just(column), st.sampled_from(["has", "has_any", "lacks"]), some(st.sampled_from(TAGS))
+        )
     listed = st.tuples(st.just(column), st.sampled_from(["eq", "ne"]), some(values))
     compared = st.tuples(st.just(column), st.sampled_from(["gte", "gt", "lte", "lt"]), values)
     return listed | compared if column in ORDERED else listed
@@ -189,3 +192,19 @@ def test_namesakes_keep_their_ids_when_other_rows_come_and_go():
     before = kb_of(["name", "city"], rows).table(None)
     after = kb_of(["name", "city"], [["Bo", "Bern"], *reversed(rows)]).table(None)
     assert [after.row(before.row_at(at).id).values["city"] for at in (0, 1)] == ["Rome", "Oslo"]
+
+
+@pytest.mark.parametrize(
+    ("test", "names"),
+    [
+        ({"has": "view"}, ["a", "b"]),
+        ({"has": ["cafe", "sea view"]}, ["a"]),
+        ({"has_any": ["cafe", "review"]}, ["a", "c"]),
+        ({"lacks": "view"}, ["c"]),
+        ({"has": "%"}, []),
+    ],
+)
+def test_a_text_cell_has_its_whole_words(test, names):
+    rows = [["a", "Café with a sea view."], ["b", "Fine VIEWS"], ["c", "One bad review"], ["d", ""]]
+    kb = kb_of(["name", "note"], rows, name={"type": "name"}, note={"type": "text"})
+    assert names_of(kb, {"note": test}) == names

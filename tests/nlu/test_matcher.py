@@ -73,3 +73,21 @@ def test_a_real_word_is_no_typo():
 def test_a_message_past_the_limit_is_not_searched():
     assert found(["Paris"], "paris".ljust(MAX_MESSAGE_CHARACTERS)) == [("Paris", "paris")]
     assert found(["Paris"], "paris".ljust(MAX_MESSAGE_CHARACTERS + 1)) == []
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "values"),
+    [
+        ("ru", "найди ресторан в Казани", ["Казань"]),
+        ("ru", "ресторан в Туле", ["Тула"]),
+        ("de", "ein italienisches Lokal", ["italienisch"]),
+        ("de", "nein", []),
+    ],
+)
+def test_inflected_values_in_other_languages(language, text, values):
+    kb = kb_of(
+        ["name", "art", "garten"],
+        [["a1", "Казань", "ja"], ["a2", "Тула", "nein"], ["a3", "italienisch", "ja"]],
+    )
+    matches = Matcher(kb, Lexicon(language)).match(text).matches
+    assert [match.links[0].value for match in matches] == values

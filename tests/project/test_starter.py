@@ -1,7 +1,9 @@
+import json
+
 import pytest
 
 from rasa_kbmem.cli import main
-from tests.bots import DATA, Bot, needs_data, train, write
+from tests.bots import DATA, Bot, inside, needs_data, train, write
 
 BOOKS = """\
     Reading list;;;
@@ -63,12 +65,33 @@ def test_a_started_bot_asks_for_all_that_the_user_wants_and_no_more(tents, messa
 
 
 def test_a_started_bot_tells_a_question_from_a_wish(tents):
-    assert tents.last("find me a dome", "does it have a porch?") == "The porch of Curlew is no."
+    assert tents.last("find me a dome", "does it have a porch?") == "No, Curlew is marked “porch: no”."
+
+
+def test_a_started_bot_passes_its_own_test_stories(tents):
+    with inside(tents.project):
+        assert main(["evaluate"]) == 0
+    report = json.loads((tents.project / "results" / "report.json").read_text())
+    assert (report["mistakes"], report["dialogue_accuracy"]) == ([], 1.0)
+
+
+@pytest.mark.parametrize(
+    ("message", "reply"),
+    [
+        ("how many domes are there?", "I count 3 (dome)."),
+        ("what is the total price of the tunnels?", "The total is 590 (tunnel)."),
+        ("the average price?", "The average is 262 (anything)."),
+        ("the cheapest with a porch", "How about Dunlin? Its price is 260."),
+        ("the price and shape of egret", "The price of Egret is 410. Its shape is tunnel."),
+    ],
+)
+def test_a_started_bot_computes_and_tells(tents, message, reply):
+    assert tents.last(message) == reply
 
 
 def test_init_makes_a_working_bot_from_one_column(tmp_path):
     bot = started(tmp_path, write(tmp_path, {"pets.csv": "Pet\nAxolotl\nGerbil\n"}) / "pets.csv")
-    assert bot.chat("show me all", "the last one")[0] == "I found:\n1. Axolotl\n2. Gerbil"
+    assert bot.chat("show me all", "the last one")[0].endswith(":\n1. Axolotl\n2. Gerbil")
 
 
 @needs_data
@@ -76,4 +99,4 @@ def test_init_makes_a_working_bot_from_rasas_example(tmp_path):
     bot = started(tmp_path, DATA / "bots" / "knowledgebasebot" / "knowledge_base_data.json")
     replies = bot.chat("any italian restaurant?", "no", "what is its price range", "list hotels in Berlin")
     assert replies[1:3] == ["How about I due forni?", "The price range of I due forni is mid-range."]
-    assert replies[3].startswith("I found:\n1. Hilton")
+    assert "\n1. Hilton" in replies[3]

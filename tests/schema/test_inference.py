@@ -153,3 +153,14 @@ def test_a_bad_override_is_named(columns, message):
 
 def test_a_header_keeps_its_vowel_signs():
     assert list(kb_of(["नाम"], [["राम"]]).schema.columns) == ["नाम"]
+
+
+def test_a_bar_in_two_of_many_names_makes_no_tags():
+    names = ["Mi Casa | Tequila Bar", "Oka | Sushi", *(f"Cafe {a}{b}" for a in "BCDFG" for b in "aeiou")]
+    kb = kb_of(["place_name", "phone"], [[name, f"020 7946 01{at:02}"] for at, name in enumerate(names)])
+    assert kb.table(None).schema.name_column == "place_name"
+
+
+def test_a_unit_whose_size_has_many_decimals_converts():
+    kb = kb_of(["name", "weight"], [["a", "100 g"], ["b", "200 g"], ["c", "4 oz"]])
+    assert names_of(kb, {"weight": {"gt": 113, "lt": 114}}) == ["c"]

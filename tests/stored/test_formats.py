@@ -9,7 +9,7 @@ from rasa.shared.core.trackers import DialogueStateTracker
 
 from rasa_kbmem.files import MODEL_FORMAT
 from tests.bots import ROOT, Bot, inside
-from tests.restaurants import CONVERSATIONS
+from tests.restaurants import CONVERSATIONS, DIRECT_BOOKINGS
 from tests.shop import database_in
 from tests.stored.make import POLICIES
 
@@ -36,7 +36,7 @@ def test_format_1_reads_only_the_tables_that_its_stories_used(tmp_path):
 def test_the_example_bot_of_format_1_holds_its_conversations():
     with inside(ROOT / "example_bot"):
         bot = Bot(FIRST / "example_bot.tar.gz")
-    assert [(m, reply) for m, reply in CONVERSATIONS if reply not in bot.last(*m)] == []
+    assert [(m, reply) for m, reply in CONVERSATIONS + DIRECT_BOOKINGS if reply not in bot.last(*m)] == []
 
     # That release wrote these events for 'list the Italian places' and 'the second one'.
     events = [

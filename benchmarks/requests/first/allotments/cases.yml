@@ -1,0 +1,66 @@
+name: plot
+conversations:
+- - {say: "Have you got a plot at Mill Lane?", kind: plain, find: "site = 'Mill Lane'"}
+  - {say: "what's the soil like there", kind: ask, tell: [soil]}
+  - {say: "and what would I pay a year", kind: ask, tell: [rent]}
+  - {say: "ok show me a different plot", kind: next, next: true}
+- - {say: "we want to feed a family of five so 200 square metres minimum", kind: compare, find: "area >= 200"}
+  - {say: "with a shed on it", kind: flag, find: "area >= 200 and shed = 1"}
+- - {say: "Riverside, but please nothing overgrown, my back isn't up to it", kind: not, find: "site = 'Riverside' and condition != 'Overgrown'"}
+  - {say: "could I keep chickens on it?", kind: yes-no, is: "hens = 1"}
+- - {say: "loam or sandy ground at Church Fields", kind: or, find: "soil in ('Loam','Sandy') and site = 'Church Fields'"}
+- - {say: "rent somewhere from £50 to £75", kind: range, find: "rent between 50 and 75"}
+  - {say: "already cultivated", kind: plain, find: "rent between 50 and 75 and condition = 'Cultivated'"}
+- - {say: "biggest plot on Gasworks Road?", kind: best, find: "site = 'Gasworks Road'", order: "area desc"}
+  - {say: "how far is the tap from it", kind: ask, tell: [tap]}
+  - {say: "that's more than I can dig, is there a smaller one", kind: relative, like: "site = 'Gasworks Road' and area < :area"}
+- - {say: "just a little patch for a few salads", kind: vague, like: "area <= 155"}
+- - {say: "anything on the Victoria Park site", kind: unknown-value, cannot: true}
+- - {say: "Could you list the chalk plots for me", kind: list, find: "soil = 'Chalk'", list: true}
+  - {say: "the third one", kind: pick, pick: 3}
+  - {say: "when could I take it over", kind: ask, tell: [available]}
+- - {say: "how many plots are overgrown", kind: count, number: "select count(*) from t where condition = 'Overgrown'"}
+- - {say: "My garden at home is solid clay and I've had enough of it. I'd like loam this time", kind: distractor, find: "soil = 'Loam'"}
+  - {say: "no further than 30 metres from a tap", kind: compare, find: "soil = 'Loam' and tap <= 30"}
+- - {say: "need one that's available before 1 April 2027 to get my spuds in", kind: date, find: "available < '2027-04-01'"}
+- - {say: "gasworks rd, cultivatd", kind: wording, find: "site = 'Gasworks Road' and condition = 'Cultivated'"}
+- - {say: "how big is the hedgehog plot", kind: name, tell: [area], of: "Hedgehog Halt"}
+  - {say: "does it come with a shed", kind: yes-no, is: "shed = 1"}
+- - {say: "I need a south facing one", kind: unknown-column, cannot: true}
+- - {say: "where am I allowed hens at Station Approach", kind: flag, find: "site = 'Station Approach' and hens = 1"}
+  - {say: "forget the hens, my husband's said no", kind: change, find: "site = 'Station Approach'"}
+  - {say: "lowest rent of those", kind: best, find: "site = 'Station Approach'", order: "rent asc"}
+- - {say: "a Mill Lane plot over 400 m2", kind: nothing, find: "site = 'Mill Lane' and area > 400"}
+- - {say: "grassed plot, sandy soil", kind: plain, find: "condition = 'Grassed' and soil = 'Sandy'"}
+  - {say: "make that clay", kind: change, find: "condition = 'Grassed' and soil = 'Clay'"}
+  - {say: "which site's that on", kind: ask, tell: [site]}
+- - {say: "who won the snooker", kind: off-topic, cannot: true}
+- - {say: "what comes free in June 2027", kind: date, find: "available between '2027-06-01' and '2027-06-30'"}
+  - {say: "not at Church Fields", kind: not, find: "available between '2027-06-01' and '2027-06-30' and site != 'Church Fields'"}
+  - {say: "any others", kind: next, next: true}
+- - {say: "Is Damson Row on clay?", kind: yes-no, is: "soil = 'Clay'", of: "Damson Row"}
+- - {say: "somewhere that's been left to run wild, I like a project", kind: wording, find: "condition = 'Overgrown'"}
+- - {say: "Church Fields for less than 70 quid a year", kind: compare, find: "site = 'Church Fields' and rent < 70"}
+  - {say: "are bonfires permitted on it?", kind: unknown-column, cannot: true}
+- - {say: "I can walk to Mill Lane or Riverside, either will do", kind: or, find: "site in ('Mill Lane','Riverside')"}
+  - {say: "100-150 sq m", kind: range, find: "site in ('Mill Lane','Riverside') and area between 100 and 150"}
+  - {say: "rent and condition?", kind: ask, tell: [rent, condition]}
+- - {say: "show me a few with sheds", kind: list, find: "shed = 1", list: true}
+  - {say: "tell me about the first", kind: pick, pick: 1}
+- - {say: "which plot is nearest to a tap", kind: best, find: "1 = 1", order: "tap asc"}
+- - {say: "rent for rubarb reach", kind: name, tell: [rent], of: "Rhubarb Reach"}
+- - {say: "Number of plots at Riverside, please.", kind: count, number: "select count(*) from t where site = 'Riverside'"}
+- - {say: "got any on peat", kind: unknown-value, cannot: true}
+- - {say: "I'm on a pension so something inexpensive at Riverside", kind: vague, like: "site = 'Riverside' and rent <= 73"}
+- - {say: "I've been on the waiting list 4 years and I'm number 2 now, what's going at Station Approach", kind: distractor, find: "site = 'Station Approach'"}
+  - {say: "anything but chalk", kind: not, find: "site = 'Station Approach' and soil != 'Chalk'"}
+  - {say: "scrap all that. cultivated plots with a shed", kind: change, find: "condition = 'Cultivated' and shed = 1"}
+- - {say: "Good morning. I am after a clay plot on Gasworks Road.", kind: plain, find: "soil = 'Clay' and site = 'Gasworks Road'"}
+  - {say: "is there one with a lower rent", kind: relative, like: "soil = 'Clay' and site = 'Gasworks Road' and rent < :rent"}
+- - {say: "a loam plot without a shed, I'm bringing my own", kind: not, find: "soil = 'Loam' and shed = 0"}
+- - {say: "chalky ground down by the church", kind: wording, find: "soil = 'Chalk' and site = 'Church Fields'"}
+- - {say: "what's grassed at the moment", kind: plain, find: "condition = 'Grassed'"}
+  - {say: "bigger than 180 m2", kind: compare, find: "condition = 'Grassed' and area > 180"}
+  - {say: "whichever is available soonest", kind: best, find: "condition = 'Grassed' and area > 180", order: "available asc"}
+- - {say: "sandy plot that becomes available after 15 July 2027", kind: date, find: "soil = 'Sandy' and available > '2027-07-15'"}
+  - {say: "what size is it", kind: ask, tell: [area]}

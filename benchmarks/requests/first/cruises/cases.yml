@@ -1,0 +1,66 @@
+name: cruise
+conversations:
+- - {say: "We fancy the Caribbean", kind: plain, find: "region = 'Caribbean'"}
+  - {say: "where does it sail from", kind: ask, tell: [port]}
+  - {say: "for how many nights?", kind: ask, tell: [nights]}
+  - {say: "what else do you have out there", kind: next, next: true}
+- - {say: "Mediterranean for under £1,200 a head", kind: compare, find: "region = 'Mediterranean' and fare < 1200"}
+- - {say: "Baltic, only not with Halcyon. Never again.", kind: not, find: "region = 'Baltic' and line != 'Halcyon'"}
+  - {say: "are drinks included on that", kind: yes-no, is: "drinks = 1"}
+- - {say: "leaving from Liverpool or Southampton for the Canary Islands", kind: or, find: "port in ('Liverpool','Southampton') and region = 'Canary Islands'"}
+- - {say: "10 to 14 nights", kind: range, find: "nights between 10 and 14"}
+  - {say: "adults only please", kind: flag, find: "nights between 10 and 14 and adults_only = 1"}
+  - {say: "which is the least expensive", kind: best, find: "nights between 10 and 14 and adults_only = 1", order: "fare asc"}
+- - {say: "longest cruise out of Southampton", kind: best, find: "port = 'Southampton'", order: "nights desc"}
+  - {say: "can't get that much leave, a shorter one?", kind: relative, like: "port = 'Southampton' and nights < :nights"}
+  - {say: "when does it go", kind: ask, tell: [sails]}
+- - {say: "a smallish ship, I can't bear crowds", kind: vague, like: "passengers <= 2050"}
+- - {say: "anything to Alaska?", kind: unknown-value, cannot: true}
+- - {say: "Please show me all the sailings from Copenhagen", kind: list, find: "port = 'Copenhagen'", list: true}
+  - {say: "the second one sounds nice", kind: pick, pick: 2}
+  - {say: "how much per person", kind: ask, tell: [fare]}
+- - {say: "how many cruises does Northstar run", kind: count, number: "select count(*) from t where line = 'Northstar'"}
+- - {say: "We did the Baltic for our 25th anniversary, and now we'd love to see the Norwegian Fjords", kind: distractor, find: "region = 'Norwegian Fjords'"}
+  - {say: "in July 2027", kind: date, find: "region = 'Norwegian Fjords' and sails between '2027-07-01' and '2027-07-31'"}
+- - {say: "sailing after 1 December 2027", kind: date, find: "sails > '2027-12-01'"}
+- - {say: "a week in the Med", kind: wording, find: "nights = 7 and region = 'Mediterranean'"}
+- - {say: "what date does the albatross one leave", kind: name, tell: [sails], of: "Albatross Trail"}
+  - {say: "is it adults only?", kind: yes-no, is: "adults_only = 1"}
+- - {say: "we'd want a cabin with a balcony", kind: unknown-column, cannot: true}
+- - {say: "Miami to the Baltic", kind: nothing, find: "port = 'Miami' and region = 'Baltic'"}
+- - {say: "how do I renew my driving licence", kind: off-topic, cannot: true}
+- - {say: "Blue Ensign with the drinks thrown in", kind: flag, find: "line = 'Blue Ensign' and drinks = 1"}
+  - {say: "we could live without the drinks package, drop that", kind: change, find: "line = 'Blue Ensign'"}
+  - {say: "at least 6 ports of call", kind: compare, find: "line = 'Blue Ensign' and calls >= 6"}
+- - {say: "Meridian Line from Barcelona", kind: plain, find: "line = 'Meridian Line' and port = 'Barcelona'"}
+  - {say: "from Liverpool rather", kind: change, find: "line = 'Meridian Line' and port = 'Liverpool'"}
+  - {say: "where does that one go", kind: ask, tell: [region]}
+- - {say: "Caribbean or Canary Islands, 12 nights or more", kind: or, find: "region in ('Caribbean','Canary Islands') and nights >= 12"}
+  - {say: "not keen, try another", kind: next, next: true}
+- - {say: "fares between 800 and 1100 pounds from Southampton", kind: range, find: "fare between 800 and 1100 and port = 'Southampton'"}
+- - {say: "a quick getaway from Barcelona", kind: vague, like: "port = 'Barcelona' and nights <= 10"}
+- - {say: "Can I sail from Dover?", kind: unknown-value, cannot: true}
+- - {say: "a few Halcyon cruises to compare", kind: list, find: "line = 'Halcyon'", list: true}
+  - {say: "go with the first", kind: pick, pick: 1}
+- - {say: "how many go to the Mediterranean", kind: count, number: "select count(*) from t where region = 'Mediterranean'"}
+- - {say: "my sister in Miami says cruising's great. I'm 58, never tried it, and want to go from Liverpool", kind: distractor, find: "port = 'Liverpool'"}
+  - {say: "not the Baltic", kind: not, find: "port = 'Liverpool' and region != 'Baltic'"}
+  - {say: "the earliest sailing", kind: best, find: "port = 'Liverpool' and region != 'Baltic'", order: "sails asc"}
+- - {say: "carribean with meridian", kind: wording, find: "region = 'Caribbean' and line = 'Meridian Line'"}
+- - {say: "fare for Saphire Horizons", kind: name, tell: [fare], of: "Sapphire Horizons"}
+- - {say: "Does Moonlit Passage depart from Southampton?", kind: yes-no, is: "port = 'Southampton'", of: "Moonlit Passage"}
+- - {say: "Is there a Northstar cruise to the Norwegian Fjords?", kind: plain, find: "line = 'Northstar' and region = 'Norwegian Fjords'"}
+  - {say: "is there a casino on board", kind: unknown-column, cannot: true}
+- - {say: "Mediterranean, setting off before 15 June 2027", kind: date, find: "region = 'Mediterranean' and sails < '2027-06-15'"}
+  - {say: "line and number of stops?", kind: ask, tell: [line, calls]}
+- - {say: "we're bringing the kids so it can't be adults only. Canary Islands", kind: not, find: "adults_only = 0 and region = 'Canary Islands'"}
+  - {say: "anything cheaper than that", kind: relative, like: "adults_only = 0 and region = 'Canary Islands' and fare < :fare"}
+- - {say: "a fortnight, leaving from soton", kind: wording, find: "nights = 14 and port = 'Southampton'"}
+- - {say: "cruises from Miami", kind: plain, find: "port = 'Miami'"}
+  - {say: "no more than 2000 passengers", kind: compare, find: "port = 'Miami' and passengers <= 2000"}
+  - {say: "let's start over, Halcyon to the Mediterranean", kind: change, find: "line = 'Halcyon' and region = 'Mediterranean'"}
+- - {say: "Which cruise visits the most ports?", kind: best, find: "1 = 1", order: "calls desc"}
+- - {say: "child-free Caribbean cruise", kind: flag, find: "adults_only = 1 and region = 'Caribbean'"}
+- - {say: "Norwegian Fjords, nothing over £1500", kind: not, find: "region = 'Norwegian Fjords' and fare <= 1500"}
+- - {say: "norway from copenhagan", kind: wording, find: "region = 'Norwegian Fjords' and port = 'Copenhagen'"}
+- - {say: "more than 14 nights with Northstar", kind: compare, find: "nights > 14 and line = 'Northstar'"}

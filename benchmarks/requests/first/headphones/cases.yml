@@ -1,0 +1,66 @@
+name: model
+conversations:
+- - {say: "looking for over-ear headphones from Brandt", kind: plain, find: "fit = 'over-ear' and brand = 'Brandt'"}
+  - {say: "how much are they", kind: ask, tell: [price]}
+  - {say: "are they wireless?", kind: yes-no, is: "wireless = 1"}
+  - {say: "what other ones do you have", kind: next, next: true}
+- - {say: "in-ear, 100 bucks max", kind: compare, find: "fit = 'in-ear' and price <= 100"}
+- - {say: "Okami but not in white, it gets filthy", kind: not, find: "brand = 'Okami' and color != 'white'"}
+  - {say: "what do they weigh", kind: ask, tell: [weight]}
+- - {say: "navy or silver on-ears", kind: or, find: "color in ('navy','silver') and fit = 'on-ear'"}
+- - {say: "My budget is $150 to $250.", kind: range, find: "price between 150 and 250"}
+  - {say: "must have noise cancelling", kind: flag, find: "price between 150 and 250 and anc = 1"}
+  - {say: "best rated of those?", kind: best, find: "price between 150 and 250 and anc = 1", order: "rating desc"}
+- - {say: "which pair has the longest battery life", kind: best, find: "1 = 1", order: "battery desc"}
+  - {say: "who makes them", kind: ask, tell: [brand]}
+  - {say: "anything less expensive", kind: relative, like: "price < :price"}
+- - {say: "well reviewed over-ears", kind: vague, like: "fit = 'over-ear' and rating >= 3.8"}
+- - {say: "do you carry Bose", kind: unknown-value, cannot: true}
+- - {say: "show me everything by Kestone", kind: list, find: "brand = 'Kestone'", list: true}
+  - {say: "the 3rd pair", kind: pick, pick: 3}
+  - {say: "what color do those come in", kind: ask, tell: [color]}
+- - {say: "how many wireless models do you sell", kind: count, number: "select count(*) from t where wireless = 1"}
+- - {say: "My dog chewed up my black ones after 2 weeks. Going for red this time", kind: distractor, find: "color = 'red'"}
+  - {say: "not in-ear", kind: not, find: "color = 'red' and fit != 'in-ear'"}
+- - {say: "anything released in 2026 by Auralis", kind: date, find: "brand = 'Auralis' and released between '2026-01-01' and '2026-12-31'"}
+- - {say: "bluetooth earbuds", kind: wording, find: "wireless = 1 and fit = 'in-ear'"}
+  - {say: "how long does a charge last", kind: ask, tell: [battery]}
+- - {say: "price on the nocturn 9", kind: name, tell: [price], of: "Nocturne 9"}
+- - {say: "Does the Cadence Pro have ANC?", kind: yes-no, is: "anc = 1", of: "Cadence Pro"}
+  - {say: "when did it come out", kind: ask, tell: [released]}
+- - {say: "they need to be waterproof", kind: unknown-column, cannot: true}
+- - {say: "over-ear under 100 grams", kind: nothing, find: "fit = 'over-ear' and weight < 100"}
+- - {say: "play some jazz", kind: off-topic, cannot: true}
+- - {say: "wireless ones in white", kind: flag, find: "wireless = 1 and color = 'white'"}
+  - {say: "black's fine too", kind: change, find: "wireless = 1 and color in ('white','black')"}
+  - {say: "30+ hours of battery", kind: compare, find: "wireless = 1 and color in ('white','black') and battery >= 30"}
+- - {say: "Nuvo Audio on-ear", kind: plain, find: "brand = 'Nuvo Audio' and fit = 'on-ear'"}
+  - {say: "how about Kestone instead", kind: change, find: "brand = 'Kestone' and fit = 'on-ear'"}
+  - {say: "nah, another pair", kind: next, next: true}
+- - {say: "either Auralis or Okami, rated 4.5 or better", kind: or, find: "brand in ('Auralis','Okami') and rating >= 4.5"}
+- - {say: "over ear, weighing between 250 and 300g", kind: range, find: "fit = 'over-ear' and weight between 250 and 300"}
+- - {say: "budget earphones, in-ear, I lose them constantly", kind: vague, like: "fit = 'in-ear' and price <= 189.99"}
+- - {say: "Have you got any in purple?", kind: unknown-value, cannot: true}
+- - {say: "can I get a list of the silver ones", kind: list, find: "color = 'silver'", list: true}
+  - {say: "last one", kind: pick, pick: -1}
+- - {say: "How many Brandt models cost under $200?", kind: count, number: "select count(*) from t where brand = 'Brandt' and price < 200"}
+- - {say: "it's for my son's 16th, he's on the bus 3 hours a day and wants on-ear", kind: distractor, find: "fit = 'on-ear'"}
+  - {say: "below $180", kind: compare, find: "fit = 'on-ear' and price < 180"}
+  - {say: "ok I can stretch to 260", kind: change, find: "fit = 'on-ear' and price <= 260"}
+- - {say: "nuvo, dark blue", kind: wording, find: "brand = 'Nuvo Audio' and color = 'navy'"}
+- - {say: "what rating did the Fugue get", kind: name, tell: [rating], of: "Fugue Studio"}
+- - {say: "I would like a black pair please", kind: plain, find: "color = 'black'"}
+  - {say: "how long is the warranty on those", kind: unknown-column, cannot: true}
+- - {say: "over-ears that came out after June 30, 2025", kind: date, find: "fit = 'over-ear' and released > '2025-06-30'"}
+- - {say: "I don't want wireless, I hate charging things", kind: not, find: "wireless = 0"}
+  - {say: "the cheapest", kind: best, find: "wireless = 0", order: "price asc"}
+  - {say: "got one with better reviews?", kind: relative, like: "wireless = 0 and rating > :rating"}
+- - {say: "kestoen w/ noise cancelation", kind: wording, find: "brand = 'Kestone' and anc = 1"}
+- - {say: "what does Auralis make", kind: plain, find: "brand = 'Auralis'"}
+  - {say: "their newest", kind: best, find: "brand = 'Auralis'", order: "released desc"}
+  - {say: "price and rating", kind: ask, tell: [price, rating]}
+  - {say: "is it an over-ear", kind: yes-no, is: "fit = 'over-ear'"}
+- - {say: "on-ear lighter than 160 g", kind: compare, find: "fit = 'on-ear' and weight < 160"}
+- - {say: "Brandt with ANC", kind: flag, find: "brand = 'Brandt' and anc = 1"}
+- - {say: "any brand besides Nuvo Audio, silver", kind: not, find: "brand != 'Nuvo Audio' and color = 'silver'"}
+- - {say: "red in-ear", kind: plain, find: "color = 'red' and fit = 'in-ear'"}

@@ -1,0 +1,66 @@
+name: nursery
+conversations:
+- - {say: "Hi, I'm looking for a nursery in Kingsmead", kind: plain, find: "area = 'Kingsmead'"}
+  - {say: "what did ofsted give it", kind: ask, tell: [ofsted]}
+  - {say: "what are the opening and closing times", kind: ask, tell: [opens, closes]}
+  - {say: "is there another I could look at", kind: next, next: true}
+- - {say: "Montessori at less than £65 a day", kind: compare, find: "approach = 'Montessori' and rate < 65"}
+- - {say: "Old Town, but none that are Requires Improvement", kind: not, find: "area = 'Old Town' and ofsted != 'Requires Improvement'"}
+  - {say: "do they provide meals", kind: yes-no, is: "meals = 1"}
+- - {say: "Eastfield or Harbourside, Outstanding", kind: or, find: "area in ('Eastfield','Harbourside') and ofsted = 'Outstanding'"}
+- - {say: "we can manage 55 to 70 pounds per day", kind: range, find: "rate between 55 and 70"}
+  - {say: "has to have a garden", kind: flag, find: "rate between 55 and 70 and garden = 1"}
+- - {say: "cheapest Forest School", kind: best, find: "approach = 'Forest School'", order: "rate asc"}
+  - {say: "what age do they take them from", kind: ask, tell: [min_age]}
+- - {say: "somewhere reasonably priced in North Heath", kind: vague, like: "area = 'North Heath' and rate <= 52"}
+- - {say: "are there any Steiner nurseries", kind: unknown-value, cannot: true}
+- - {say: "Could I have a list of the Outstanding ones?", kind: list, find: "ofsted = 'Outstanding'", list: true}
+  - {say: "tell me more about the third", kind: pick, pick: 3}
+  - {say: "how many spaces do they have", kind: ask, tell: [vacancies]}
+- - {say: "how many nurseries are there in Harbourside", kind: count, number: "select count(*) from t where area = 'Harbourside'"}
+- - {say: "My eldest went to a Montessori and he's 7 now. For the little one I'd prefer play-based", kind: distractor, find: "approach = 'Play-based'"}
+  - {say: "open by 7:30am", kind: date, find: "approach = 'Play-based' and opens <= '07:30'"}
+- - {say: "I don't get off shift until six, so it has to close after 6pm", kind: date, find: "closes > '18:00'"}
+  - {say: "in Eastfield", kind: plain, find: "closes > '18:00' and area = 'Eastfield'"}
+  - {say: "or try Old Town instead, that's near work", kind: change, find: "closes > '18:00' and area = 'Old Town'"}
+- - {say: "montesori in harborside", kind: wording, find: "approach = 'Montessori' and area = 'Harbourside'"}
+- - {say: "what does the giraffe one charge", kind: name, tell: [rate], of: "Jolly Giraffes"}
+  - {say: "has it got a garden?", kind: yes-no, is: "garden = 1"}
+- - {say: "I need one where the staff speak Polish", kind: unknown-column, cannot: true}
+- - {say: "Kingsmead for under £30 a day", kind: nothing, find: "area = 'Kingsmead' and rate < 30"}
+- - {say: "what's a good film for tonight", kind: off-topic, cannot: true}
+- - {say: "Reggio Emilia with meals included", kind: flag, find: "approach = 'Reggio Emilia' and meals = 1"}
+  - {say: "I can send a packed lunch, so never mind meals", kind: change, find: "approach = 'Reggio Emilia'"}
+  - {say: "which stays open latest", kind: best, find: "approach = 'Reggio Emilia'", order: "closes desc"}
+- - {say: "it's twins, so at least 2 vacancies, North Heath", kind: compare, find: "vacancies >= 2 and area = 'North Heath'"}
+  - {say: "one that costs less?", kind: relative, like: "vacancies >= 2 and area = 'North Heath' and rate < :rate"}
+- - {say: "forest school or reggio emilia in Kingsmead", kind: or, find: "approach in ('Forest School','Reggio Emilia') and area = 'Kingsmead'"}
+  - {say: "and what's the alternative", kind: next, next: true}
+- - {say: "one that opens between 7:15 and 8 am", kind: range, find: "opens between '07:15' and '08:00'"}
+- - {say: "a Montessori with plenty of vacancies", kind: vague, like: "approach = 'Montessori' and vacancies >= 6"}
+- - {say: "anything over in Westbrook?", kind: unknown-value, cannot: true}
+- - {say: "which ones are in Old Town? show them all", kind: list, find: "area = 'Old Town'", list: true}
+  - {say: "1st", kind: pick, pick: 1}
+- - {say: "How many have a garden?", kind: count, number: "select count(*) from t where garden = 1"}
+- - {say: "We move into number 42 soon, 3 bedrooms at last! What's there in Eastfield?", kind: distractor, find: "area = 'Eastfield'"}
+  - {say: "not Montessori", kind: not, find: "area = 'Eastfield' and approach != 'Montessori'"}
+  - {say: "daily fee?", kind: ask, tell: [rate]}
+- - {say: "reggio, top ofsted grade", kind: wording, find: "approach = 'Reggio Emilia' and ofsted = 'Outstanding'"}
+- - {say: "when does Honey Pot Cottage shut", kind: name, tell: [closes], of: "Honeypot Cottage"}
+- - {say: "is Muddy Boots a forest school", kind: yes-no, is: "approach = 'Forest School'", of: "Muddy Boots"}
+- - {say: "a play-based nursery rated Good", kind: plain, find: "approach = 'Play-based' and ofsted = 'Good'"}
+  - {say: "what's the staff to child ratio", kind: unknown-column, cannot: true}
+- - {say: "who would take a 6 month old", kind: compare, find: "min_age <= 6"}
+  - {say: "and feeds them, meals included", kind: flag, find: "min_age <= 6 and meals = 1"}
+  - {say: "most vacancies", kind: best, find: "min_age <= 6 and meals = 1", order: "vacancies desc"}
+- - {say: "Harbourside please", kind: plain, find: "area = 'Harbourside'"}
+  - {say: "is there one that opens earlier", kind: relative, like: "area = 'Harbourside' and opens < :opens"}
+- - {say: "Forest School anywhere apart from North Heath", kind: not, find: "approach = 'Forest School' and area != 'North Heath'"}
+  - {say: "whereabouts is it", kind: ask, tell: [area]}
+- - {say: "kingsmeade w/ outdoor space", kind: wording, find: "area = 'Kingsmead' and garden = 1"}
+- - {say: "Good rated and opening before 8", kind: date, find: "ofsted = 'Good' and opens < '08:00'"}
+- - {say: "Outstanding Montessori", kind: plain, find: "ofsted = 'Outstanding' and approach = 'Montessori'"}
+  - {say: "Good would be acceptable as well", kind: change, find: "ofsted in ('Outstanding','Good') and approach = 'Montessori'"}
+  - {say: "£75 is our ceiling", kind: compare, find: "ofsted in ('Outstanding','Good') and approach = 'Montessori' and rate <= 75"}
+- - {say: "Which nursery charges the most?", kind: best, find: "1 = 1", order: "rate desc"}
+- - {say: "Eastfield, skip any with no vacancies", kind: not, find: "area = 'Eastfield' and vacancies > 0"}

@@ -1,0 +1,66 @@
+name: prop
+conversations:
+- - {say: "I'm dressing a Victorian drawing room and need furniture", kind: plain, find: "period = 'Victorian' and category = 'Furniture'"}
+  - {say: "what's the weekly hire", kind: ask, tell: [hire]}
+  - {say: "what else is there", kind: next, next: true}
+- - {say: "weapons, and I need at least 6 of the same thing for the battle scene", kind: compare, find: "category = 'Weapons' and qty >= 6"}
+  - {say: "what's it made of", kind: ask, tell: [material]}
+- - {say: "tableware that isn't glass, the cast are all nine years old", kind: not, find: "category = 'Tableware' and material != 'Glass'"}
+  - {say: "is it fragile?", kind: yes-no, is: "fragile = 1"}
+- - {say: "Medieval or Tudor weapons", kind: or, find: "period in ('Medieval','Tudor') and category = 'Weapons'"}
+- - {say: "lighting in the region of £15 to £30 a week", kind: range, find: "category = 'Lighting' and hire between 15 and 30"}
+- - {say: "lightest bit of furniture you have", kind: best, find: "category = 'Furniture'", order: "weight asc"}
+  - {say: "where's it kept", kind: ask, tell: [store]}
+- - {say: "we're am-dram with next to no budget, any ornaments?", kind: vague, like: "category = 'Ornaments' and hire <= 23"}
+- - {say: "Do you have anything Ancient Egyptian?", kind: unknown-value, cannot: true}
+- - {say: "run me through all your luggage", kind: list, find: "category = 'Luggage'", list: true}
+  - {say: "number two please", kind: pick, pick: 2}
+  - {say: "how many of those have you got", kind: ask, tell: [qty]}
+- - {say: "how many different props are in the Annexe", kind: count, number: "select count(*) from t where store = 'Annexe'"}
+- - {say: "We did a Tudor thing last season and this year it's Noël Coward, so Art Deco please", kind: distractor, find: "period = 'Art Deco'"}
+  - {say: "lighting", kind: plain, find: "period = 'Art Deco' and category = 'Lighting'"}
+  - {say: "no wait, luggage first", kind: change, find: "period = 'Art Deco' and category = 'Luggage'"}
+- - {say: "Georgian props that come free before 15 March 2027", kind: date, find: "period = 'Georgian' and free_from < '2027-03-15'"}
+- - {say: "wooden furnture", kind: wording, find: "material = 'Wood' and category = 'Furniture'"}
+  - {say: "the venue insists it's fireproofed", kind: flag, find: "material = 'Wood' and category = 'Furniture' and fireproofed = 1"}
+- - {say: "how much to hire the skull", kind: name, tell: [hire], of: "Yorick Skull"}
+  - {say: "and from what date is it free", kind: ask, tell: [free_from]}
+- - {say: "has the Steamer Trunk been fireproofed", kind: yes-no, is: "fireproofed = 1", of: "Steamer Trunk"}
+- - {say: "I want something in red", kind: unknown-column, cannot: true}
+- - {say: "leather weapons", kind: nothing, find: "material = 'Leather' and category = 'Weapons'"}
+- - {say: "help me learn my lines", kind: off-topic, cannot: true}
+- - {say: "metal props from the Basement", kind: plain, find: "material = 'Metal' and store = 'Basement'"}
+  - {say: "under 4 kg", kind: compare, find: "material = 'Metal' and store = 'Basement' and weight < 4"}
+  - {say: "doesn't matter which store", kind: change, find: "material = 'Metal' and weight < 4"}
+- - {say: "What's the priciest Victorian item?", kind: best, find: "period = 'Victorian'", order: "hire desc"}
+  - {say: "ouch. something cheaper", kind: relative, like: "period = 'Victorian' and hire < :hire"}
+- - {say: "which ornaments are fragile? I'm writing the packing notes", kind: flag, find: "category = 'Ornaments' and fragile = 1"}
+  - {say: "and another", kind: next, next: true}
+- - {say: "resin or wood, from the Scene Dock", kind: or, find: "material in ('Resin','Wood') and store = 'Scene Dock'"}
+  - {say: "no weapons", kind: not, find: "material in ('Resin','Wood') and store = 'Scene Dock' and category != 'Weapons'"}
+- - {say: "something weighing 10-25 kilos", kind: range, find: "weight between 10 and 25"}
+- - {say: "luggage that's not too heavy, she has to run on with it", kind: vague, like: "category = 'Luggage' and weight <= 5.1"}
+- - {say: "got any wigs", kind: unknown-value, cannot: true}
+- - {say: "Give me some Georgian options", kind: list, find: "period = 'Georgian'", list: true}
+  - {say: "I like the first", kind: pick, pick: 1}
+- - {say: "How many Victorian things are there altogether?", kind: count, number: "select count(*) from t where period = 'Victorian'"}
+- - {say: "Act 2 opens with 14 people sat at dinner. What tableware is there?", kind: distractor, find: "category = 'Tableware'"}
+  - {say: "£20 a week tops", kind: compare, find: "category = 'Tableware' and hire <= 20"}
+  - {say: "which have you got most of", kind: best, find: "category = 'Tableware' and hire <= 20", order: "qty desc"}
+- - {say: "mediaeval stuff", kind: wording, find: "period = 'Medieval'"}
+  - {say: "weight and price?", kind: ask, tell: [weight, hire]}
+- - {say: "what period is the chaise lounge", kind: name, tell: [period], of: "Chaise Longue"}
+- - {say: "Any Georgian ornaments?", kind: plain, find: "period = 'Georgian' and category = 'Ornaments'"}
+  - {say: "what are its dimensions", kind: unknown-column, cannot: true}
+- - {say: "what's coming free in May 2027", kind: date, find: "free_from between '2027-05-01' and '2027-05-31'"}
+  - {say: "we're touring, so nothing fragile", kind: not, find: "free_from between '2027-05-01' and '2027-05-31' and fragile = 0"}
+- - {say: "bags and suitcases in leather", kind: wording, find: "category = 'Luggage' and material = 'Leather'"}
+  - {say: "is there a lighter one", kind: relative, like: "category = 'Luggage' and material = 'Leather' and weight < :weight"}
+- - {say: "glass lighting", kind: plain, find: "material = 'Glass' and category = 'Lighting'"}
+  - {say: "is that one Victorian", kind: yes-no, is: "period = 'Victorian'"}
+  - {say: "Different show now: a resin weapon", kind: change, find: "material = 'Resin' and category = 'Weapons'"}
+- - {say: "furniture from anywhere except the Basement, the lift's broken", kind: not, find: "category = 'Furniture' and store != 'Basement'"}
+  - {say: "cheapest?", kind: best, find: "category = 'Furniture' and store != 'Basement'", order: "hire asc"}
+- - {say: "Art Deco at more than £30", kind: compare, find: "period = 'Art Deco' and hire > 30"}
+- - {say: "fireproofed lighting", kind: flag, find: "fireproofed = 1 and category = 'Lighting'"}
+- - {say: "whats in the annex thats victorain", kind: wording, find: "store = 'Annexe' and period = 'Victorian'"}

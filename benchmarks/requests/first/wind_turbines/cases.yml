@@ -1,0 +1,65 @@
+name: turbine
+conversations:
+- - {say: "vestas turbines at Whinfell", kind: plain, find: "maker = 'Vestas' and farm = 'Whinfell'"}
+  - {say: "what's it rated at", kind: ask, tell: [mw]}
+  - {say: "next turbine", kind: next, next: true}
+- - {say: "Is anything stopped right now?", kind: plain, find: "status = 'stopped'"}
+  - {say: "offshore only", kind: flag, find: "status = 'stopped' and offshore = 1"}
+  - {say: "when was that last inspected", kind: ask, tell: [inspected]}
+- - {say: "Nordex units above 3 MW", kind: compare, find: "maker = 'Nordex' and mw > 3"}
+- - {say: "everything at Carrick Sound that isn't running", kind: not, find: "farm = 'Carrick Sound' and status != 'running'"}
+  - {say: "who made it", kind: ask, tell: [maker]}
+- - {say: "curtailed or stopped, Dunmore Ridge", kind: or, find: "status in ('curtailed','stopped') and farm = 'Dunmore Ridge'"}
+- - {say: "hub height between 90 and 110 metres", kind: range, find: "hub between 90 and 110"}
+  - {say: "sorry, I meant rotor diameter, not hub height", kind: change, find: "rotor between 90 and 110"}
+- - {say: "Which is the oldest machine on Blackhope Moor?", kind: best, find: "farm = 'Blackhope Moor'", order: "year asc"}
+  - {say: "is it still running", kind: yes-no, is: "status = 'running'"}
+  - {say: "show me one with higher availability than that", kind: relative, like: "farm = 'Blackhope Moor' and availability > :availability"}
+- - {say: "I need a really tall one for the rope access training", kind: vague, like: "hub >= 102"}
+- - {say: "do we have any Goldwind turbines", kind: unknown-value, cannot: true}
+- - {say: "list all the units under maintenance", kind: list, find: "status = 'maintenance'", list: true}
+  - {say: "open the second", kind: pick, pick: 2}
+  - {say: "which farm is it in", kind: ask, tell: [farm]}
+- - {say: "how many Enercons are in the fleet", kind: count, number: "select count(*) from t where maker = 'Enercon'"}
+- - {say: "The Vestas rep cancelled our 10 o'clock, so I've got time to look at the Nordex ones", kind: distractor, find: "maker = 'Nordex'"}
+  - {say: "commissioned since 2018, including 2018", kind: date, find: "maker = 'Nordex' and year >= 2018"}
+- - {say: "for the audit I need turbines last inspected before 1 June 2026", kind: date, find: "inspected < '2026-06-01'"}
+  - {say: "leave out Whinfell", kind: not, find: "inspected < '2026-06-01' and farm != 'Whinfell'"}
+  - {say: "which has the worst availability", kind: best, find: "inspected < '2026-06-01' and farm != 'Whinfell'", order: "availability asc"}
+- - {say: "seimens at the skerry", kind: wording, find: "maker = 'Siemens Gamesa' and farm = 'Outer Skerry'"}
+- - {say: "hub height of scirocco?", kind: name, tell: [hub], of: "Sirocco"}
+  - {say: "and the rotor", kind: ask, tell: [rotor]}
+- - {say: "Is Pampero an offshore turbine?", kind: yes-no, is: "offshore = 1", of: "Pampero"}
+- - {say: "which ones have had a gearbox replaced", kind: unknown-column, cannot: true}
+- - {say: "Enercon machines out at sea", kind: flag, find: "maker = 'Enercon' and offshore = 1"}
+- - {say: "offshore turbines below 2 MW", kind: nothing, find: "offshore = 1 and mw < 2"}
+- - {say: "can you book me a taxi to the depot", kind: off-topic, cannot: true}
+- - {say: "availability under 90%", kind: compare, find: "availability < 90"}
+  - {say: "at Dunmore Ridge", kind: plain, find: "availability < 90 and farm = 'Dunmore Ridge'"}
+  - {say: "same thing for Carrick Sound", kind: change, find: "availability < 90 and farm = 'Carrick Sound'"}
+- - {say: "most powerful turbine we own", kind: best, find: "1 = 1", order: "mw desc"}
+  - {say: "year commissioned and manufacturer", kind: ask, tell: [year, maker]}
+- - {say: "I'd like to see a running Siemens Gamesa.", kind: plain, find: "status = 'running' and maker = 'Siemens Gamesa'"}
+  - {say: "a newer one?", kind: relative, like: "status = 'running' and maker = 'Siemens Gamesa' and year > :year"}
+  - {say: "how noisy is it", kind: unknown-column, cannot: true}
+- - {say: "Vestas or Enercon with a rotor of at least 120 m", kind: or, find: "maker in ('Vestas','Enercon') and rotor >= 120"}
+  - {say: "give me one more", kind: next, next: true}
+- - {say: "anything commissioned 2012 to 2015", kind: range, find: "year between 2012 and 2015"}
+- - {say: "a small turbine at Whinfell, it's for a school visit", kind: vague, like: "farm = 'Whinfell' and (mw <= 3 or hub <= 91 or rotor <= 104)"}
+- - {say: "turbines at Hornsea", kind: unknown-value, cannot: true}
+- - {say: "what are the turbines at Outer Skerry, all of them please", kind: list, find: "farm = 'Outer Skerry'", list: true}
+  - {say: "first in that list", kind: pick, pick: 1}
+- - {say: "count of running turbines at Blackhope Moor", kind: count, number: "select count(*) from t where status = 'running' and farm = 'Blackhope Moor'"}
+- - {say: "Gusting 45 knots here, so the crew of 3 is stuck indoors doing paperwork. Pull up a curtailed turbine", kind: distractor, find: "status = 'curtailed'"}
+  - {say: "is that a Nordex", kind: yes-no, is: "maker = 'Nordex'"}
+- - {say: "which are being serviced at blackhope", kind: wording, find: "status = 'maintenance' and farm = 'Blackhope Moor'"}
+- - {say: "what state is the brickfeilder in", kind: name, tell: [status], of: "Brickfielder"}
+- - {say: "boat's out of action so nothing offshore. Vestas", kind: not, find: "offshore = 0 and maker = 'Vestas'"}
+  - {say: "our crane tops out at a 100 m hub", kind: compare, find: "offshore = 0 and maker = 'Vestas' and hub <= 100"}
+  - {say: "any make, actually", kind: change, find: "offshore = 0 and hub <= 100"}
+- - {say: "inspected during October 2026", kind: date, find: "inspected between '2026-10-01' and '2026-10-31'"}
+- - {say: "6 megawatts plus, runing", kind: wording, find: "mw >= 6 and status = 'running'"}
+- - {say: "what do we have at Dunmore Ridge", kind: plain, find: "farm = 'Dunmore Ridge'"}
+  - {say: "other than Enercon", kind: not, find: "farm = 'Dunmore Ridge' and maker != 'Enercon'"}
+  - {say: "the one with the largest rotor", kind: best, find: "farm = 'Dunmore Ridge' and maker != 'Enercon'", order: "rotor desc"}
+- - {say: "onshore and stopped", kind: flag, find: "offshore = 0 and status = 'stopped'"}

@@ -1,0 +1,66 @@
+name: cocktail
+conversations:
+- - {say: "something with gin please", kind: plain, find: "spirit = 'Gin'"}
+  - {say: "what's it taste like", kind: ask, tell: [flavour]}
+  - {say: "nah what else", kind: next, next: true}
+- - {say: "a sour tequila drink", kind: plain, find: "flavour = 'Sour' and spirit = 'Tequila'"}
+  - {say: "is there egg in that?", kind: yes-no, is: "egg = 1"}
+  - {say: "how much", kind: ask, tell: [price]}
+- - {say: "rum for under a tenner", kind: compare, find: "spirit = 'Rum' and price < 10"}
+- - {say: "Fruity, but no vodka, bad memories", kind: not, find: "flavour = 'Fruity' and spirit != 'Vodka'"}
+  - {say: "what's the base spirit", kind: ask, tell: [spirit]}
+- - {say: "whisky or rum, smoky", kind: or, find: "spirit in ('Whisky','Rum') and flavour = 'Smoky'"}
+- - {say: "between 10 and 20 percent abv", kind: range, find: "abv between 10 and 20"}
+  - {say: "sparkling", kind: flag, find: "abv between 10 and 20 and sparkling = 1"}
+  - {say: "which has fewest calories", kind: best, find: "abv between 10 and 20 and sparkling = 1", order: "kcal asc"}
+- - {say: "What's your strongest whisky cocktail?", kind: best, find: "spirit = 'Whisky'", order: "abv desc"}
+  - {say: "what percent is it", kind: ask, tell: [abv]}
+  - {say: "blimey. something weaker", kind: relative, like: "spirit = 'Whisky' and abv < :abv"}
+- - {say: "a low calorie gin one", kind: vague, like: "spirit = 'Gin' and kcal <= 206"}
+- - {say: "got anything with brandy", kind: unknown-value, cannot: true}
+- - {say: "read me all the bitter ones", kind: list, find: "flavour = 'Bitter'", list: true}
+  - {say: "ooh the second", kind: pick, pick: 2}
+  - {say: "what glass does it come in", kind: ask, tell: [glass]}
+- - {say: "how many vodka cocktails do you do", kind: count, number: "select count(*) from t where spirit = 'Vodka'"}
+- - {say: "my mate's on the rum and it's her 30th, but I'll have tequila", kind: distractor, find: "spirit = 'Tequila'"}
+  - {say: "nothing sweet", kind: not, find: "spirit = 'Tequila' and flavour != 'Sweet'"}
+  - {say: "£13 or less", kind: compare, find: "spirit = 'Tequila' and flavour != 'Sweet' and price <= 13"}
+- - {say: "what's been added to the menu since 1 September 2026", kind: date, find: "added >= '2026-09-01'"}
+- - {say: "fizzy wiskey drink", kind: wording, find: "sparkling = 1 and spirit = 'Whisky'"}
+- - {say: "whats the garnish on the matador", kind: name, tell: [garnish], of: "Lazy Matador"}
+  - {say: "and the calories", kind: ask, tell: [kcal]}
+- - {say: "Is the Silk Road made with gin?", kind: yes-no, is: "spirit = 'Gin'", of: "Silk Road"}
+- - {say: "which ones are in happy hour", kind: unknown-column, cannot: true}
+- - {say: "a highball over 30% abv", kind: nothing, find: "glass = 'Highball' and abv > 30"}
+- - {say: "what time's the last bus", kind: off-topic, cannot: true}
+- - {say: "a sour with egg in it, I love the foam", kind: flag, find: "flavour = 'Sour' and egg = 1"}
+- - {say: "vodka in a highball", kind: plain, find: "spirit = 'Vodka' and glass = 'Highball'"}
+  - {say: "make it rum", kind: change, find: "spirit = 'Rum' and glass = 'Highball'"}
+  - {say: "is there a different one", kind: next, next: true}
+- - {say: "garnished with mint or cucumber, gin based", kind: or, find: "garnish in ('Mint','Cucumber') and spirit = 'Gin'"}
+- - {say: "sweet and priced £9 to £12", kind: range, find: "flavour = 'Sweet' and price between 9 and 12"}
+- - {say: "something fruity and not too strong", kind: vague, like: "flavour = 'Fruity' and abv <= 16"}
+- - {say: "anything garnished with an olive?", kind: unknown-value, cannot: true}
+- - {say: "what do you serve in a flute? give me the list", kind: list, find: "glass = 'Flute'", list: true}
+  - {say: "first one sounds good", kind: pick, pick: 1}
+- - {say: "How many of the drinks are sparkling?", kind: count, number: "select count(*) from t where sparkling = 1"}
+- - {say: "Table 12 here. The last round was far too sweet, could we try something smoky", kind: distractor, find: "flavour = 'Smoky'"}
+  - {say: "in a coupe", kind: plain, find: "flavour = 'Smoky' and glass = 'Coupe'"}
+  - {say: "any glass, I don't care", kind: change, find: "flavour = 'Smoky'"}
+- - {say: "tequilla w lime", kind: wording, find: "spirit = 'Tequila' and garnish = 'Lime'"}
+- - {say: "price of a king fisher", kind: name, tell: [price], of: "Kingfisher"}
+  - {say: "is it sparkling", kind: yes-no, is: "sparkling = 1"}
+- - {say: "May I have a bitter gin cocktail?", kind: plain, find: "flavour = 'Bitter' and spirit = 'Gin'"}
+  - {say: "is it shaken or stirred", kind: unknown-column, cannot: true}
+- - {say: "dearest drink on the menu", kind: best, find: "1 = 1", order: "price desc"}
+  - {say: "spirit and flavour?", kind: ask, tell: [spirit, flavour]}
+  - {say: "and something a bit cheaper", kind: relative, like: "price < :price"}
+- - {say: "I'm allergic to egg. what sours can I have", kind: not, find: "egg = 0 and flavour = 'Sour'"}
+- - {say: "less than 160 calories", kind: compare, find: "kcal < 160"}
+  - {say: "no cherry on it", kind: not, find: "kcal < 160 and garnish != 'Cherry'"}
+  - {say: "scratch all that, a sweet rum one", kind: change, find: "flavour = 'Sweet' and spirit = 'Rum'"}
+- - {say: "vodka drinks that went on the menu in 2025", kind: date, find: "spirit = 'Vodka' and added between '2025-01-01' and '2025-12-31'"}
+- - {say: "something tart in a rocks glass", kind: wording, find: "flavour = 'Sour' and glass = 'Rocks'"}
+- - {say: "a coupe drink stronger than 25%", kind: compare, find: "glass = 'Coupe' and abv > 25"}
+- - {say: "gin with bubbles", kind: flag, find: "spirit = 'Gin' and sparkling = 1"}
+- - {say: "newest rum cocktail", kind: best, find: "spirit = 'Rum'", order: "added desc"}

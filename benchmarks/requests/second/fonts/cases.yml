@@ -1,0 +1,66 @@
+name: typeface
+conversations:
+- - {say: "need a monospace font", kind: plain, find: "class = 'Monospace'"}
+  - {say: "with cyrillic support", kind: flag, find: "class = 'Monospace' and cyrillic = 1"}
+  - {say: "who designed it", kind: ask, tell: [designer]}
+  - {say: "hmm, show me another", kind: next, next: true}
+- - {say: "a sans serif with at least 6 weights", kind: compare, find: "class = 'Sans Serif' and weights >= 6"}
+  - {say: "what's the licence", kind: ask, tell: [licence]}
+- - {say: "Display faces, no subscriptions please", kind: not, find: "class = 'Display' and licence != 'Subscription'"}
+  - {say: "is it a variable font", kind: yes-no, is: "variable = 1"}
+- - {say: "script or display from Letterhaus", kind: or, find: "class in ('Script','Display') and foundry = 'Letterhaus'"}
+- - {say: "client will pay €50-€120", kind: range, find: "price between 50 and 120"}
+  - {say: "serif", kind: plain, find: "price between 50 and 120 and class = 'Serif'"}
+  - {say: "they've changed their mind, sans serif now", kind: change, find: "price between 50 and 120 and class = 'Sans Serif'"}
+- - {say: "which typeface has the most glyphs", kind: best, find: "1 = 1", order: "glyphs desc"}
+  - {say: "how big is the file", kind: ask, tell: [size]}
+  - {say: "too heavy for the web, got a smaller file?", kind: relative, like: "size < :size"}
+- - {say: "a fairly recent serif", kind: vague, like: "class = 'Serif' and year >= 2014"}
+- - {say: "Do you have any blackletter?", kind: unknown-value, cannot: true}
+- - {say: "show me all of Yuki Mori's typefaces", kind: list, find: "designer = 'Yuki Mori'", list: true}
+  - {say: "second one", kind: pick, pick: 2}
+  - {say: "what does it cost", kind: ask, tell: [price]}
+- - {say: "how many are open source", kind: count, number: "select count(*) from t where licence = 'Open Source'"}
+- - {say: "I'm doing 120 wedding invites and the serif I tried looked stuffy. Let's see a script", kind: distractor, find: "class = 'Script'"}
+  - {say: "under 100 euros", kind: compare, find: "class = 'Script' and price < 100"}
+- - {say: "released after 2020 by Pica Press", kind: date, find: "year > 2020 and foundry = 'Pica Press'"}
+- - {say: "fixed width, open-source", kind: wording, find: "class = 'Monospace' and licence = 'Open Source'"}
+- - {say: "who publishes Belwether, which foundry", kind: name, tell: [foundry], of: "Bellwether"}
+  - {say: "how many weights has it got", kind: ask, tell: [weights]}
+- - {say: "does Nightjar cover Cyrillic?", kind: yes-no, is: "cyrillic = 1", of: "Nightjar"}
+- - {say: "I need true small caps and ligatures", kind: unknown-column, cannot: true}
+- - {say: "script with more than 8 weights", kind: nothing, find: "class = 'Script' and weights > 8"}
+- - {say: "my printer's jammed, any ideas", kind: off-topic, cannot: true}
+- - {say: "variable fonts from Inkwell Type", kind: flag, find: "variable = 1 and foundry = 'Inkwell Type'"}
+  - {say: "the one with most weights", kind: best, find: "variable = 1 and foundry = 'Inkwell Type'", order: "weights desc"}
+- - {say: "Has Lena Hartmann done a serif?", kind: plain, find: "designer = 'Lena Hartmann' and class = 'Serif'"}
+  - {say: "or by anyone really", kind: change, find: "class = 'Serif'"}
+  - {say: "just not from Foundry Nine", kind: not, find: "class = 'Serif' and foundry != 'Foundry Nine'"}
+- - {say: "anything by Tom Vickery or Omar Saleh that's open source", kind: or, find: "designer in ('Tom Vickery','Omar Saleh') and licence = 'Open Source'"}
+  - {say: "something different", kind: next, next: true}
+- - {say: "fonts from 2000 through 2010", kind: range, find: "year between 2000 and 2010"}
+- - {say: "inexpensive display font for a bake sale poster", kind: vague, like: "class = 'Display' and price <= 65"}
+- - {say: "anything from Monotype", kind: unknown-value, cannot: true}
+- - {say: "give me a handful from Letterhaus", kind: list, find: "foundry = 'Letterhaus'", list: true}
+  - {say: "I'll take a look at the first", kind: pick, pick: 1}
+- - {say: "How many fonts has Ana Ribeiro designed?", kind: count, number: "select count(*) from t where designer = 'Ana Ribeiro'"}
+- - {say: "Our 2019 rebrand used Pica Press and the new boss hates it. What has Foundry Nine got?", kind: distractor, find: "foundry = 'Foundry Nine'"}
+  - {say: "1000 glyphs or more", kind: compare, find: "foundry = 'Foundry Nine' and glyphs >= 1000"}
+  - {say: "designer and year", kind: ask, tell: [designer, year]}
+- - {say: "san serif by ribiero", kind: wording, find: "class = 'Sans Serif' and designer = 'Ana Ribeiro'"}
+- - {say: "how much is vellum", kind: name, tell: [price], of: "Vellum Neue"}
+- - {say: "commercial licence, monospace", kind: plain, find: "licence = 'Commercial' and class = 'Monospace'"}
+  - {say: "what's its x-height", kind: unknown-column, cannot: true}
+- - {say: "Cheapest commercial font?", kind: best, find: "licence = 'Commercial'", order: "price asc"}
+  - {say: "is that a script", kind: yes-no, is: "class = 'Script'"}
+  - {say: "is there a newer one", kind: relative, like: "licence = 'Commercial' and year > :year"}
+- - {say: "file under 100 KB", kind: compare, find: "size < 100"}
+- - {say: "a handwriting style font that's free", kind: wording, find: "class = 'Script' and price = 0"}
+- - {say: "sans serif, static only, our software can't handle variable", kind: not, find: "class = 'Sans Serif' and variable = 0"}
+- - {say: "a display face that came out before 2005", kind: date, find: "class = 'Display' and year < 2005"}
+- - {say: "I'd like something from Pica Press.", kind: plain, find: "foundry = 'Pica Press'"}
+  - {say: "neither script nor display", kind: not, find: "foundry = 'Pica Press' and class not in ('Script','Display')"}
+  - {say: "their oldest", kind: best, find: "foundry = 'Pica Press' and class not in ('Script','Display')", order: "year asc"}
+  - {say: "start again: Omar Saleh, subscription", kind: change, find: "designer = 'Omar Saleh' and licence = 'Subscription'"}
+- - {say: "serif that has Cyrillic", kind: flag, find: "class = 'Serif' and cyrillic = 1"}
+- - {say: "inkwel monospaced", kind: wording, find: "foundry = 'Inkwell Type' and class = 'Monospace'"}

@@ -1,0 +1,66 @@
+name: mattress
+conversations:
+- - {say: "I need a firm queen", kind: plain, find: "firmness = 'Firm' and size = 'Queen'"}
+  - {say: "how much is that one", kind: ask, tell: [price]}
+  - {say: "and how long can I try it for", kind: ask, tell: [trial]}
+  - {say: "what else you got", kind: next, next: true}
+- - {say: "king size under $1,200", kind: compare, find: "size = 'King' and price < 1200"}
+  - {say: "is it a hybrid?", kind: yes-no, is: "construction = 'Hybrid'"}
+- - {say: "Queen, anything except latex, I'm allergic", kind: not, find: "size = 'Queen' and construction != 'Latex'"}
+  - {say: "I sleep hot so it needs cooling", kind: flag, find: "size = 'Queen' and construction != 'Latex' and cooling = 1"}
+  - {say: "cheapest one of those", kind: best, find: "size = 'Queen' and construction != 'Latex' and cooling = 1", order: "price asc"}
+- - {say: "soft or medium memory foam", kind: or, find: "firmness in ('Soft','Medium') and construction = 'Memory Foam'"}
+- - {say: "10 to 12 inches thick, full size", kind: range, find: "thickness between 10 and 12 and size = 'Full'"}
+- - {say: "Which Dormio has the longest warranty?", kind: best, find: "brand = 'Dormio'", order: "warranty desc"}
+  - {say: "what size is it", kind: ask, tell: [size]}
+- - {say: "nothing fancy, a low priced twin for the spare room", kind: vague, like: "size = 'Twin' and price <= 949"}
+- - {say: "do you sell waterbeds", kind: unknown-value, cannot: true}
+- - {say: "Can you show me all your hybrids?", kind: list, find: "construction = 'Hybrid'", list: true}
+  - {say: "go back to the second one", kind: pick, pick: 2}
+  - {say: "how firm is it", kind: ask, tell: [firmness]}
+- - {say: "how many kings do you have", kind: count, number: "select count(*) from t where size = 'King'"}
+- - {say: "Our soft one is 12 years old and sags like a hammock. We want firm", kind: distractor, find: "firmness = 'Firm'"}
+  - {say: "king", kind: plain, find: "firmness = 'Firm' and size = 'King'"}
+  - {say: "just measured, it'll have to be a full", kind: change, find: "firmness = 'Firm' and size = 'Full'"}
+- - {say: "we're moving, so a queen that ships before March 1, 2027", kind: date, find: "size = 'Queen' and ships < '2027-03-01'"}
+  - {say: "when exactly does it ship", kind: ask, tell: [ships]}
+- - {say: "memry foam from rest well", kind: wording, find: "construction = 'Memory Foam' and brand = 'Restwell'"}
+- - {say: "how thick is the Rip Van", kind: name, tell: [thickness], of: "Rip Van Winkle"}
+  - {say: "can you flip it", kind: yes-no, is: "flippable = 1"}
+- - {say: "which ones are made in the USA", kind: unknown-column, cannot: true}
+- - {say: "a king for less than 400 dollars", kind: nothing, find: "size = 'King' and price < 400"}
+- - {say: "what does it mean when you dream about falling", kind: off-topic, cannot: true}
+- - {say: "flippable innerspring", kind: flag, find: "flippable = 1 and construction = 'Innerspring'"}
+- - {say: "I want a trial of at least 120 nights", kind: compare, find: "trial >= 120"}
+  - {say: "not Nightingale", kind: not, find: "trial >= 120 and brand != 'Nightingale'"}
+  - {say: "any other choices", kind: next, next: true}
+- - {say: "Do you carry Oak & Down in latex?", kind: plain, find: "brand = 'Oak & Down' and construction = 'Latex'"}
+  - {say: "any brand is okay", kind: change, find: "construction = 'Latex'"}
+  - {say: "got something thicker", kind: relative, like: "construction = 'Latex' and thickness > :thickness"}
+- - {say: "Restwell or Dormio twin", kind: or, find: "brand in ('Restwell','Dormio') and size = 'Twin'"}
+- - {say: "looking to spend $700 to $1000 on a queen", kind: range, find: "price between 700 and 1000 and size = 'Queen'"}
+- - {say: "a nice thick hybrid", kind: vague, like: "construction = 'Hybrid' and thickness >= 11"}
+- - {say: "anything by Tempur-Pedic?", kind: unknown-value, cannot: true}
+- - {say: "list a few soft ones", kind: list, find: "firmness = 'Soft'", list: true}
+  - {say: "the last one", kind: pick, pick: -1}
+- - {say: "How many Restwell mattresses have cooling?", kind: count, number: "select count(*) from t where brand = 'Restwell' and cooling = 1"}
+- - {say: "my daughter's 9 and finally getting her own room on the 3rd floor, she needs a twin", kind: distractor, find: "size = 'Twin'"}
+  - {say: "no thicker than 9 inches, it's a bunk", kind: compare, find: "size = 'Twin' and thickness <= 9"}
+- - {say: "a hard one with coil springs, no hybrids", kind: wording, find: "firmness = 'Firm' and construction = 'Innerspring'"}
+- - {say: "warranty on the Morpheous?", kind: name, tell: [warranty], of: "Morpheus"}
+- - {say: "Is Cloud Nine soft?", kind: yes-no, is: "firmness = 'Soft'", of: "Cloud Nine"}
+- - {say: "medium Nightingale", kind: plain, find: "firmness = 'Medium' and brand = 'Nightingale'"}
+  - {say: "how much does it weigh", kind: unknown-column, cannot: true}
+- - {say: "your most expensive king", kind: best, find: "size = 'King'", order: "price desc"}
+  - {say: "brand and construction?", kind: ask, tell: [brand, construction]}
+  - {say: "yikes. something that costs less", kind: relative, like: "size = 'King' and price < :price"}
+- - {say: "what ships in April 2027", kind: date, find: "ships between '2027-04-01' and '2027-04-30'"}
+- - {say: "a full, as long as it's not soft", kind: not, find: "size = 'Full' and firmness != 'Soft'"}
+  - {say: "which ships soonest", kind: best, find: "size = 'Full' and firmness != 'Soft'", order: "ships asc"}
+- - {say: "oak and down, qn size", kind: wording, find: "brand = 'Oak & Down' and size = 'Queen'"}
+- - {say: "Hello, I'm shopping for a Dormio hybrid.", kind: plain, find: "brand = 'Dormio' and construction = 'Hybrid'"}
+  - {say: "you know what, forget it. show me latex kings", kind: change, find: "construction = 'Latex' and size = 'King'"}
+- - {say: "warranty longer than 10 years on a memory foam", kind: compare, find: "warranty > 10 and construction = 'Memory Foam'"}
+- - {say: "medium with the cooling feature", kind: flag, find: "firmness = 'Medium' and cooling = 1"}
+- - {say: "innerspring, nothing above $900", kind: not, find: "construction = 'Innerspring' and price <= 900"}
+- - {say: "double-sided, medium feel", kind: wording, find: "flippable = 1 and firmness = 'Medium'"}

@@ -1,0 +1,66 @@
+name: title
+conversations:
+- - {say: "granted robotics patents", kind: plain, find: "status = 'granted' and field = 'Robotics'"}
+  - {say: "who's the inventor", kind: ask, tell: [inventor]}
+  - {say: "filed when?", kind: ask, tell: [filed]}
+  - {say: "next result", kind: next, next: true}
+- - {say: "Anything filed in 2022?", kind: date, find: "filed between '2022-01-01' and '2022-12-31'"}
+  - {say: "by Tessaro", kind: plain, find: "filed between '2022-01-01' and '2022-12-31' and assignee = 'Tessaro'"}
+- - {say: "medical patents with over 50 citations", kind: compare, find: "field = 'Medical' and citations > 50"}
+- - {say: "Corvane Labs filings outside the US", kind: not, find: "assignee = 'Corvane Labs' and jurisdiction != 'US'"}
+  - {say: "has that been granted", kind: yes-no, is: "status = 'granted'"}
+- - {say: "What is the most cited patent in Energy?", kind: best, find: "field = 'Energy'", order: "citations desc"}
+  - {say: "who owns it", kind: ask, tell: [assignee]}
+  - {say: "is there a more recently filed one", kind: relative, like: "field = 'Energy' and filed > :filed"}
+- - {say: "Japan or China, telecoms", kind: or, find: "jurisdiction in ('Japan','China') and field = 'Telecoms'"}
+- - {say: "what does Samsung hold", kind: unknown-value, cannot: true}
+- - {say: "between 10 and 20 claims", kind: range, find: "claims between 10 and 20"}
+  - {say: "only those that are licensed", kind: flag, find: "claims between 10 and 20 and licensed = 1"}
+- - {say: "List Mei Tanaka's patents.", kind: list, find: "inventor = 'Mei Tanaka'", list: true}
+  - {say: "details on the third", kind: pick, pick: 3}
+  - {say: "what's its status", kind: ask, tell: [status]}
+- - {say: "how many are still pending", kind: count, number: "select count(*) from t where status = 'pending'"}
+- - {say: "heavily cited work from Ashby University", kind: vague, like: "assignee = 'Ashby University' and citations >= 68"}
+- - {say: "Board meeting's on the 14th and I've done the 5 energy slides. Now I need agriculture", kind: distractor, find: "field = 'Agriculture'"}
+  - {say: "drop the lapsed ones", kind: not, find: "field = 'Agriculture' and status != 'lapsed'"}
+  - {say: "which costs most in annual fees", kind: best, find: "field = 'Agriculture' and status != 'lapsed'", order: "fee desc"}
+- - {say: "farming inventions by Eklund", kind: wording, find: "field = 'Agriculture' and inventor = 'Jonas Eklund'"}
+- - {say: "who invented the stent", kind: name, tell: [inventor], of: "Dissolving Stent"}
+  - {say: "is it licensed to anyone", kind: yes-no, is: "licensed = 1"}
+- - {say: "which attorney drafted the most of these", kind: unknown-column, cannot: true}
+- - {say: "pending applications filed before 2015", kind: nothing, find: "status = 'pending' and filed < '2015-01-01'"}
+- - {say: "where should I go for lunch", kind: off-topic, cannot: true}
+- - {say: "Helix Dynamics patents that have been licensed", kind: flag, find: "assignee = 'Helix Dynamics' and licensed = 1"}
+  - {say: "licensed or not, doesn't matter", kind: change, find: "assignee = 'Helix Dynamics'"}
+  - {say: "annual fee below $2,000", kind: compare, find: "assignee = 'Helix Dynamics' and fee < 2000"}
+- - {say: "Does Sunita Rao have anything in Europe?", kind: plain, find: "inventor = 'Sunita Rao' and jurisdiction = 'Europe'"}
+  - {say: "what about Rafael Duarte", kind: change, find: "inventor = 'Rafael Duarte' and jurisdiction = 'Europe'"}
+  - {say: "how many claims does it have", kind: ask, tell: [claims]}
+- - {say: "opposed or lapsed in the US", kind: or, find: "status in ('opposed','lapsed') and jurisdiction = 'US'"}
+  - {say: "and one more", kind: next, next: true}
+- - {say: "fees from 1000 to 2500 dollars, robotics", kind: range, find: "fee between 1000 and 2500 and field = 'Robotics'"}
+- - {say: "a granted patent that's cheap to maintain", kind: vague, like: "status = 'granted' and fee <= 2750"}
+- - {say: "anything filed in Brazil", kind: unknown-value, cannot: true}
+- - {say: "could you pull up all the opposed ones", kind: list, find: "status = 'opposed'", list: true}
+  - {say: "the first please", kind: pick, pick: 1}
+- - {say: "How many patents name Peter Halloran as inventor?", kind: count, number: "select count(*) from t where inventor = 'Peter Halloran'"}
+- - {say: "I used to work at Tessaro, 11 years in fact, but today I'm checking on Corvane Labs", kind: distractor, find: "assignee = 'Corvane Labs'"}
+  - {say: "filed after 1 March 2020", kind: date, find: "assignee = 'Corvane Labs' and filed > '2020-03-01'"}
+- - {say: "japanese patents from helix", kind: wording, find: "jurisdiction = 'Japan' and assignee = 'Helix Dynamics'"}
+- - {say: "citation count for Quantam Repeater", kind: name, tell: [citations], of: "Quantum Repeater"}
+- - {say: "Does Tessaro own the Laser Weeder?", kind: yes-no, is: "assignee = 'Tessaro'", of: "Laser Weeder"}
+- - {say: "I need a telecoms patent held by Ashby University", kind: plain, find: "field = 'Telecoms' and assignee = 'Ashby University'"}
+  - {say: "how much has it earned in royalties", kind: unknown-column, cannot: true}
+- - {say: "our oldest filing", kind: best, find: "1 = 1", order: "filed asc"}
+  - {say: "jurisdiction and annual fee", kind: ask, tell: [jurisdiction, fee]}
+- - {say: "at least 30 claims, China", kind: compare, find: "claims >= 30 and jurisdiction = 'China'"}
+- - {say: "granted but not licensed yet", kind: not, find: "status = 'granted' and licensed = 0"}
+  - {say: "one with more citations than that", kind: relative, like: "status = 'granted' and licensed = 0 and citations > :citations"}
+- - {say: "healthcare aplications awaiting a decision", kind: wording, find: "field = 'Medical' and status = 'pending'"}
+- - {say: "Amara Nwosu", kind: plain, find: "inventor = 'Amara Nwosu'"}
+  - {say: "except energy", kind: not, find: "inventor = 'Amara Nwosu' and field != 'Energy'"}
+  - {say: "clear that and show lapsed patents in Europe", kind: change, find: "status = 'lapsed' and jurisdiction = 'Europe'"}
+- - {say: "energy patents with a filing date before June 2017", kind: date, find: "field = 'Energy' and filed < '2017-06-01'"}
+- - {say: "licensed medical ones", kind: flag, find: "licensed = 1 and field = 'Medical'"}
+- - {say: "granted, cited fewer than 25 times", kind: compare, find: "status = 'granted' and citations < 25"}
+- - {say: "Tessaro patent with the fewest claims", kind: best, find: "assignee = 'Tessaro'", order: "claims asc"}

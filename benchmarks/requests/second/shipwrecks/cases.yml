@@ -1,0 +1,67 @@
+name: vessel
+conversations:
+- - {say: "What wrecks are there off Cornwall?", kind: plain, find: "coast = 'Cornwall'"}
+  - {say: "I'm only certified to 30 metres, so no deeper than that", kind: compare, find: "coast = 'Cornwall' and depth <= 30"}
+  - {say: "what sank her", kind: ask, tell: [cause]}
+  - {say: "got another", kind: next, next: true}
+- - {say: "ships that were torpedoed", kind: wording, find: "cause = 'Torpedo'"}
+  - {say: "what year did she go down", kind: ask, tell: [year]}
+- - {say: "steamers, excluding the British ones", kind: not, find: "type = 'Steamer' and nationality != 'British'"}
+  - {say: "is that one protected?", kind: yes-no, is: "protected = 1"}
+- - {say: "deepest wreck in Orkney", kind: best, find: "coast = 'Orkney'", order: "depth desc"}
+  - {say: "how deep is that", kind: ask, tell: [depth]}
+  - {say: "way beyond me. something shallower", kind: relative, like: "coast = 'Orkney' and depth < :depth"}
+- - {say: "any submarines?", kind: unknown-value, cannot: true}
+- - {say: "lost to fire or collision off Dorset", kind: or, find: "cause in ('Fire','Collision') and coast = 'Dorset'"}
+- - {say: "vessels lost before 1900", kind: date, find: "year < 1900"}
+  - {say: "just schooners", kind: plain, find: "year < 1900 and type = 'Schooner'"}
+- - {say: "I'd like a list of the Dutch wrecks", kind: list, find: "nationality = 'Dutch'", list: true}
+  - {say: "what about the second one", kind: pick, pick: 2}
+  - {say: "what sort of ship was she", kind: ask, tell: [type]}
+- - {say: "How many were lost in a storm?", kind: count, number: "select count(*) from t where cause = 'Storm'"}
+- - {say: "planning a dive in the 20-35 m range, Donegal", kind: range, find: "depth between 20 and 35 and coast = 'Donegal'"}
+- - {say: "My grandad served 6 years on a destroyer, but it's the trawlers I'm researching", kind: distractor, find: "type = 'Trawler'"}
+  - {say: "not Northumberland, I've covered that", kind: not, find: "type = 'Trawler' and coast != 'Northumberland'"}
+- - {say: "where does the Valkirie lie", kind: name, tell: [coast], of: "Valkyrie"}
+  - {say: "length and depth?", kind: ask, tell: [length, depth]}
+- - {say: "a nice shallow one in Dorset for novices", kind: vague, like: "coast = 'Dorset' and depth <= 40"}
+- - {say: "which ones were carrying gold", kind: unknown-column, cannot: true}
+- - {say: "protected wrecks in Orkney", kind: flag, find: "protected = 1 and coast = 'Orkney'"}
+  - {say: "and in Donegal?", kind: change, find: "protected = 1 and coast = 'Donegal'"}
+- - {say: "a schooner longer than 100 metres", kind: nothing, find: "type = 'Schooner' and length > 100"}
+- - {say: "sing me a sea shanty", kind: off-topic, cannot: true}
+- - {say: "Was the Lady Ursula a tanker?", kind: yes-no, is: "type = 'Tanker'", of: "Lady Ursula"}
+- - {say: "wrecks with more than 20 lives lost", kind: compare, find: "lives > 20"}
+  - {say: "which was the worst loss of life", kind: best, find: "lives > 20", order: "lives desc"}
+- - {say: "German destroyer", kind: plain, find: "nationality = 'German' and type = 'Destroyer'"}
+  - {say: "who was her captain", kind: unknown-column, cannot: true}
+- - {say: "norweigan ships that ran aground", kind: wording, find: "nationality = 'Norwegian' and cause = 'Grounding'"}
+- - {say: "French or Dutch trawlers", kind: or, find: "nationality in ('French','Dutch') and type = 'Trawler'"}
+  - {say: "next please", kind: next, next: true}
+- - {say: "sunk between 1939 and 1945", kind: range, find: "year between 1939 and 1945"}
+  - {say: "by a mine", kind: plain, find: "year between 1939 and 1945 and cause = 'Mine'"}
+  - {say: "actually I don't mind what the cause was", kind: change, find: "year between 1939 and 1945"}
+- - {say: "which have been surveyed since 1 January 2025", kind: date, find: "surveyed >= '2025-01-01'"}
+- - {say: "show several tankers", kind: list, find: "type = 'Tanker'", list: true}
+  - {say: "the top one", kind: pick, pick: 1}
+- - {say: "how many wrecks has Northumberland got", kind: count, number: "select count(*) from t where coast = 'Northumberland'"}
+- - {say: "Anything near the Isle of Wight", kind: unknown-value, cannot: true}
+- - {say: "Club trip, 8 of us, 2 boats. We did Cornwall last year and this year it's Northumberland", kind: distractor, find: "coast = 'Northumberland'"}
+  - {say: "no protected sites, we haven't got a licence", kind: not, find: "coast = 'Northumberland' and protected = 0"}
+  - {say: "when was it last surveyed", kind: ask, tell: [surveyed]}
+- - {say: "how long was the kronprince", kind: name, tell: [length], of: "Kronprinz"}
+- - {say: "a really old British wreck", kind: vague, like: "nationality = 'British' and year <= 1918"}
+- - {say: "earliest steamer to be lost", kind: best, find: "type = 'Steamer'", order: "year asc"}
+  - {say: "was she British", kind: yes-no, is: "nationality = 'British'"}
+  - {say: "is there a longer ship than her", kind: relative, like: "type = 'Steamer' and length > :length"}
+- - {say: "tankers over 120 m long", kind: compare, find: "type = 'Tanker' and length > 120"}
+- - {say: "fishing boats off donegall", kind: wording, find: "type = 'Trawler' and coast = 'Donegal'"}
+- - {say: "I am interested in collisions involving steamers.", kind: plain, find: "cause = 'Collision' and type = 'Steamer'"}
+  - {say: "OK, new topic. French wrecks off Cornwall", kind: change, find: "nationality = 'French' and coast = 'Cornwall'"}
+  - {say: "year?", kind: ask, tell: [year]}
+- - {say: "is there a destroyer with protected status", kind: flag, find: "type = 'Destroyer' and protected = 1"}
+- - {say: "Dorset wrecks where nobody died", kind: not, find: "coast = 'Dorset' and lives = 0"}
+- - {say: "storm losses in Orkney", kind: plain, find: "cause = 'Storm' and coast = 'Orkney'"}
+- - {say: "Cornwall, last surveyed before 2022", kind: date, find: "coast = 'Cornwall' and surveyed < '2022-01-01'"}
+- - {say: "what's the longest ship in the database", kind: best, find: "1 = 1", order: "length desc"}
+- - {say: "German, lying deeper than 40m", kind: compare, find: "nationality = 'German' and depth > 40"}

@@ -1,0 +1,66 @@
+name: resort
+conversations:
+- - {say: "where can I ski in Austria", kind: plain, find: "country = 'Austria'"}
+  - {say: "how much is a day pass there", kind: ask, tell: [pass]}
+  - {say: "somewhere else?", kind: next, next: true}
+- - {say: "beginner resort in Italy", kind: plain, find: "suits = 'Beginner' and country = 'Italy'"}
+  - {say: "how long's the transfer", kind: ask, tell: [transfer]}
+  - {say: "do they have night skiing", kind: yes-no, is: "night = 1"}
+- - {say: "France with more than 150 km of pistes", kind: compare, find: "country = 'France' and piste > 150"}
+- - {say: "expert terrain, not Switzerland, can't afford the beer", kind: not, find: "suits = 'Expert' and country != 'Switzerland'"}
+  - {say: "which country is that in", kind: ask, tell: [country]}
+- - {say: "Norway or Austria for intermediates", kind: or, find: "country in ('Norway','Austria') and suits = 'Intermediate'"}
+- - {say: "day pass between 45 and 60 euros", kind: range, find: "pass between 45 and 60"}
+  - {say: "the teenagers want a terrain park", kind: flag, find: "pass between 45 and 60 and park = 1"}
+  - {say: "shortest transfer out of those", kind: best, find: "pass between 45 and 60 and park = 1", order: "transfer asc"}
+- - {say: "What's the highest resort in Switzerland?", kind: best, find: "country = 'Switzerland'", order: "top desc"}
+  - {say: "how high does it go", kind: ask, tell: [top]}
+  - {say: "is there one with a cheaper pass", kind: relative, like: "country = 'Switzerland' and pass < :pass"}
+- - {say: "a big ski area in Italy", kind: vague, like: "country = 'Italy' and piste >= 175"}
+- - {say: "what about Canada", kind: unknown-value, cannot: true}
+- - {say: "list the Norway resorts for me", kind: list, find: "country = 'Norway'", list: true}
+  - {say: "third one", kind: pick, pick: 3}
+  - {say: "when does the season start there", kind: ask, tell: [opens]}
+- - {say: "how many resorts have night skiing", kind: count, number: "select count(*) from t where night = 1"}
+- - {say: "Broke my wrist in France 2 winters ago so I'm not tempting fate. Switzerland this time", kind: distractor, find: "country = 'Switzerland'"}
+  - {say: "transfer of 2 hours max", kind: compare, find: "country = 'Switzerland' and transfer <= 120"}
+- - {say: "I want early turns, opening before 1 December 2027", kind: date, find: "opens < '2027-12-01'"}
+  - {say: "in France", kind: plain, find: "opens < '2027-12-01' and country = 'France'"}
+  - {say: "hmm, Italy then", kind: change, find: "opens < '2027-12-01' and country = 'Italy'"}
+- - {say: "swiss resort for first timers", kind: wording, find: "country = 'Switzerland' and suits = 'Beginner'"}
+- - {say: "how many lifts at adlerhon", kind: name, tell: [lifts], of: "Adlerhorn"}
+  - {say: "is it in Austria?", kind: yes-no, is: "country = 'Austria'"}
+- - {say: "somewhere with lively apres ski", kind: unknown-column, cannot: true}
+- - {say: "Norway above 3000 m", kind: nothing, find: "country = 'Norway' and top > 3000"}
+- - {say: "convert 50 dollars to yen", kind: off-topic, cannot: true}
+- - {say: "night skiing in Norway", kind: flag, find: "night = 1 and country = 'Norway'"}
+  - {say: "and another one", kind: next, next: true}
+- - {say: "top elevation 3000 m or higher", kind: compare, find: "top >= 3000"}
+  - {say: "no expert resorts", kind: not, find: "top >= 3000 and suits != 'Expert'"}
+  - {say: "piste length and number of lifts?", kind: ask, tell: [piste, lifts]}
+- - {say: "beginner or intermediate in France", kind: or, find: "suits in ('Beginner','Intermediate') and country = 'France'"}
+- - {say: "Austria, 100-200 km of runs", kind: range, find: "country = 'Austria' and piste between 100 and 200"}
+- - {say: "short transfer please, we've a toddler who gets carsick", kind: vague, like: "transfer <= 130"}
+- - {say: "any resorts in Andorra?", kind: unknown-value, cannot: true}
+- - {say: "Show me some options for experts", kind: list, find: "suits = 'Expert'", list: true}
+  - {say: "let's hear about the first", kind: pick, pick: 1}
+- - {say: "number of beginner resorts in total?", kind: count, number: "select count(*) from t where suits = 'Beginner'"}
+- - {say: "There'll be 6 of us for 7 days. My brother thinks he's an expert but honestly we need intermediate", kind: distractor, find: "suits = 'Intermediate'"}
+  - {say: "with a terrain park", kind: flag, find: "suits = 'Intermediate' and park = 1"}
+  - {say: "the park's not important after all", kind: change, find: "suits = 'Intermediate'"}
+- - {say: "itlay, floodlit slopes in the evening", kind: wording, find: "country = 'Italy' and night = 1"}
+- - {say: "lift pass price for Trollkampn", kind: name, tell: [pass], of: "Trollkampen"}
+- - {say: "Is there a terrain park at Monte Lupo?", kind: yes-no, is: "park = 1", of: "Monte Lupo"}
+- - {say: "An expert resort in Austria, please.", kind: plain, find: "suits = 'Expert' and country = 'Austria'"}
+  - {say: "how deep is the snow there", kind: unknown-column, cannot: true}
+- - {say: "cheapest day pass in France", kind: best, find: "country = 'France'", order: "pass asc"}
+  - {say: "anywhere with more lifts than that?", kind: relative, like: "country = 'France' and lifts > :lifts"}
+- - {say: "Austrian resorts whose season opens after 10 December 2027", kind: date, find: "country = 'Austria' and opens > '2027-12-10'"}
+- - {say: "Italy, without a terrain park", kind: not, find: "country = 'Italy' and park = 0"}
+- - {say: "french, advanced skiers", kind: wording, find: "country = 'France' and suits = 'Expert'"}
+- - {say: "good for a beginner", kind: plain, find: "suits = 'Beginner'"}
+  - {say: "under €55 for the day", kind: compare, find: "suits = 'Beginner' and pass < 55"}
+  - {say: "new idea: intermediate in Switzerland", kind: change, find: "suits = 'Intermediate' and country = 'Switzerland'"}
+- - {say: "Which resort opens first?", kind: best, find: "1 = 1", order: "opens asc"}
+- - {say: "at least 40 lifts", kind: compare, find: "lifts >= 40"}
+  - {say: "anywhere other than France or Italy", kind: not, find: "lifts >= 40 and country not in ('France','Italy')"}

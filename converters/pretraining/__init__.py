@@ -1,0 +1,1 @@
+"""Makes the request parser's weights, from labelled messages about many tables."""

@@ -1,0 +1,42 @@
+# Small words that the dialogue state looks for, as tokens.
+negations: [not, "no", "'t", never, without, dont, non, nothing, nope]
+# With one of these, a tag takes the place of the earlier ones.
+replacing: [instead, rather, how about, what about, meant, swap, switch, change]
+# These point at the row under discussion,
+pronouns: [it, its, that, this, they, their, them, he, his, she, her, him]
+# and these at the rows of a list.
+among: [these, those, them, one, three, two, list]
+# These ask for another row,
+others: [other, others, else, another, alternative, alternatives, different, more]
+# these for a sum,
+totals: [total, totals, sum, altogether, combined, in all, add, added, together, overall, across, between them, all]
+# and these show that a message is a question.
+questions: [is, are, was, were, does, do, did, can, could, will, would, has, have, any, what, how, whether, if, got]
+# After 'or', one of these makes a bound and no alternative: '4 or more'.
+bounds: [more, less, fewer, higher, lower, better, worse, above, below, over, under, later, earlier, newer, older,
+         bigger, larger, smaller, longer, shorter, cheaper, greater, up, so, before, after, sooner, thereabouts]
+# Between two values, one of these takes back the first.
+corrections: [sorry, i mean, i meant, no wait, scratch that, make that, oops]
+restarts: [start again, start over, start afresh, start fresh, start from scratch, new search]
+titles: [dr, doctor, mr, mrs, ms, miss, prof, professor, sir]
+
+# How the bot puts a query into words.
+tests: {eq: "{}", ne: "not {}", has: "with {}", has_any: "with {}", lacks: "without {}",
+        lt: "under {}", lte: "at most {}", gt: "over {}", gte: "at least {}"}
+tests_of_time: {lt: "before {}", lte: "up to {}", gt: "after {}", gte: "from {}"}
+orders: {asc: "lowest {} first", desc: "highest {} first"}
+orders_of_time: {asc: "earliest {} first", desc: "latest {} first"}
+roles: {min: "the lowest {}", max: "the highest {}", low: "low {}", high: "high {}", less: "less {}", more: "more {}",
+        any: "any {}", ask: "the {}", sum: "the total {}", mean: "the average {}", afresh: "a new search",
+        place: "a place in the list", last: "the last one", previous: "the one before", size: "the length of the list"}
+everything: anything
+another: another
+
+# How it states facts.
+facts:
+  first: "The {column} of {name} is {value}."
+  further: "Its {column} is {value}."
+  flag: "{name} is marked “{column}: {value}”."
+  unknown: "I don't know the {column} of {name}."
+  "true": "Yes, {}"
+  "false": "No, {}"

@@ -1,0 +1,1 @@
+"""The request parser: a linker proposes what words could be, and a network decides what they are."""
