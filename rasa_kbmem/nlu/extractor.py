@@ -62,6 +62,10 @@ class MentionExtractor:
         is_place = bool(turn.parse.spans) and len(turn.parse.having(*PLACE_ROLES)) == len(turn.parse.spans)
         if is_about_given_row or (not is_place and matched.pairs() <= self.ontology.lexicon.pair_set):
             return replace(frame, parse=turn.parse)
+        if turn.parse.act == OTHER:
+            # The parser makes nothing of it. Stories may, if they have enough of its words.
+            is_known = self._frame(matched.plain_words(), (), None).is_familiar
+            return replace(frame, parse=turn.parse, is_taught=is_known)
         parse, disproved = overruled(turn.parse, turn, self.ontology, frame.cues | frame.pairs)
         mentions = list(self._parsed_mentions(parse, matched))
         for entity in turn.entities:
@@ -69,7 +73,7 @@ class MentionExtractor:
         frame = self._frame(matched.tokens, mentions, turn.intent)
         return replace(
             frame,
-            is_familiar=frame.is_familiar or (parse.act != OTHER and bool(parse.spans)),
+            is_familiar=frame.is_familiar or bool(parse.spans),
             cues=frame.cues - disproved,
             pairs=frame.pairs - disproved,
             parse=parse,

@@ -115,7 +115,7 @@ class Guard:
         """Whether it would offer or act on a row although the user has not said to."""
         act = self._meant.act
         if act == OTHER:
-            return not self._is_sure()
+            return self._ontology.has_text or not self._is_sure()
         commits = not action.startswith("utter_") or action in self._ontology.request_ends
         if not (spec.acts_on_row and commits) or spec.offers_rows or act in (ACCEPT, ASK):
             return False

@@ -51,12 +51,12 @@ def _request_features(state: DialogueState) -> list[str]:
         if not mention.names_row:
             features += [f"given:{column}", f"{VALUE}given:{column}={key_of(mention.value)}"]
     features += [f"open:{column}" for column in state.ontology.operators if column not in constraints]
-    if not (state.request.heard or state.request.edits or state.request.queries):
+    is_edited = state.request.is_parsed and state.request.edits
+    if not (state.request.heard or is_edited or state.request.queries):
         features.append(NO_REQUEST)
     if state.request.queries:
         features.append("queried")
         new = (heard.mention for heard in state.request.heard if not state.is_queried(heard))
-        is_edited = state.request.is_parsed and state.request.edits
         if is_edited or any(m.is_constraint or (m.column == NUMBER and PRONOUN not in m.labels) for m in new):
             features.append("changed since")
     return features

@@ -7,7 +7,6 @@ from typing import Any
 from rasa_kbmem.backends.table import PAGE
 from rasa_kbmem.dialogue import OWNING_UP, BotTurn, Step, UserTurn
 from rasa_kbmem.nlu.frame import NUMBER, ORDINAL, Mention
-from rasa_kbmem.parse import SEARCHING
 from rasa_kbmem.schema.query import Query, Results
 from rasa_kbmem.schema.tables import Row
 from rasa_kbmem.schema.text import key_of
@@ -38,10 +37,11 @@ def _hear(state: DialogueState, turn: UserTurn) -> DialogueState:
     is_same_subject = not turn.intent or f"/{turn.intent}" in request.cues or results.query is None
     cues = frame.cues | frame.pairs | (request.cues if is_same_subject else frozenset())
     edits = meant.edits if meant and not (meant.doubt and not frame.is_taught) else ()
-    is_parsed = request.is_parsed or bool(meant and not frame.is_taught and (edits or meant.act in SEARCHING))
+    is_parsed = request.is_parsed or bool(edits and not frame.is_taught)
     if not frame.is_taught and any(edit.mode == AFRESH for edit in edits):
         request = Request()
-    if results.query and not request.queries and (edits or any(m.is_constraint for m in frame.mentions)):
+    is_request = (is_parsed and edits) or any(mention.is_constraint for mention in frame.mentions)
+    if results.query and not request.queries and is_request:
         results = replace(results, is_stale=True)
     if meant and not frame.is_taught:
         focus = state.focus if meant.rows is None else _turn_to(state.focus, meant.rows[-1:])
