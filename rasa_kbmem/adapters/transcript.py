@@ -155,6 +155,8 @@ def user_turn(event: UserUttered, domain: Domain, parse_of: ParseOf | None = Non
         if not entity.get(PARSED)  # the policy has the parse itself
     )
     confidence = 1.0 if event.intent.get("confidence") is None else event.intent["confidence"]
+    if parse and parse.act == intent:
+        confidence = 1.0  # two have agreed, or the intent is the parser's own, whose doubts are in the parse
     return UserTurn(None if is_payload else text, intent, entities, confidence, parse=parse)
 
 

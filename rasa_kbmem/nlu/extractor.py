@@ -12,7 +12,7 @@ from rasa_kbmem.dialogue import Entity, UserTurn
 from rasa_kbmem.nlu.frame import NUMBER, ORDINAL, UNWANTED, Frame, Mention
 from rasa_kbmem.nlu.language import GRAMMATICAL
 from rasa_kbmem.nlu.matcher import Matched, Matcher, neighbours_of
-from rasa_kbmem.nlu.overruling import overruled
+from rasa_kbmem.nlu.overruling import overruled, with_unknown_values
 from rasa_kbmem.nlu.quantities import dates_and_times, numbers
 from rasa_kbmem.ontology import Ontology
 from rasa_kbmem.parse import OTHER, PLACE_ROLES, VALUE_ROLES, Parse
@@ -54,7 +54,9 @@ class MentionExtractor:
 
     def _extract(self, turn: UserTurn, names: Names) -> Frame:
         matched = self.matcher.match(turn.text or "")
-        frame = self._frame(matched.tokens, self._matched_mentions(turn, matched, names), turn.intent)
+        mentions = self._matched_mentions(turn, matched, names)
+        guessed = self._unknown_values(matched.tokens, mentions)
+        frame = self._frame(matched.tokens, mentions + guessed, turn.intent)
         if turn.parse is None:
             return frame
         is_about_given_row = any(_find_names(matched.tokens, names))  # which the parser cannot know
@@ -67,6 +69,7 @@ class MentionExtractor:
             is_known = self._frame(matched.plain_words(), (), None).is_familiar
             return replace(frame, parse=turn.parse, is_taught=is_known)
         parse, disproved = overruled(turn.parse, turn, self.ontology, frame.cues | frame.pairs)
+        parse = with_unknown_values(parse, guessed)
         mentions = list(self._parsed_mentions(parse, matched))
         for entity in turn.entities:
             mentions = self._with_entity(mentions, entity, matched)
@@ -120,7 +123,7 @@ class MentionExtractor:
         mentions += numbers(matched, mentions, self.matcher.language, self._reads_number_words)
         for entity in turn.entities:
             mentions = self._with_entity(mentions, entity, matched)
-        return mentions + self._unknown_values(matched.tokens, mentions)
+        return mentions
 
     def is_named(self, name: str) -> bool:
         """Whether users give the column's values by naming a cell. Those that stories query are parsed."""

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from rasa_kbmem.dialogue import UserTurn
 from rasa_kbmem.nlu.english import has_phrase
+from rasa_kbmem.nlu.frame import Mention
 from rasa_kbmem.nlu.language import language
 from rasa_kbmem.nlu.parser.values import is_content
 from rasa_kbmem.ontology import Constant, Lexicon, Ontology
 from rasa_kbmem.parse import CONTEXT, RANKING_ROLES, UNCOVERED_ROLES, VALUE_ROLES, Parse, Reading, Span
 from rasa_kbmem.schema.query import AGGREGATE, ORDER
-from rasa_kbmem.schema.text import tokenize
+from rasa_kbmem.schema.text import key_of, tokenize
 from rasa_kbmem.schema.values import as_number, as_text
 
 _NEGATION_REACH = 12  # characters
@@ -56,6 +57,18 @@ def overruled(
         s for s in parse.having(*UNCOVERED_ROLES) if any(a < s.end and s.start < b for a, b in taken)
     ]
     return without_known_wishes(_without(parse, explained), text, ontology.lexicon), disproved
+
+
+def with_unknown_values(parse: Parse, guessed: Sequence[Mention]) -> Parse:
+    """A new word that stands where stories have a column's values is looked for there, and is not found."""
+    readings = {m.value: Reading("eq", m.column, (m.value,)) for m in guessed if not m.names_row}
+    spans = (
+        replace(span, readings=(readings[key_of(span.words)],))
+        if span.best.role == "unknown" and key_of(span.words) in readings
+        else span
+        for span in parse.spans
+    )
+    return replace(parse, spans=tuple(spans))
 
 
 def _with_taught_test(span: Span, text: str, ontology: Ontology) -> Span:

@@ -71,7 +71,9 @@ class Guard:
             cue for each in self._ontology.constants.values() for constant in each for cue in constant.cues
         }
         is_explained = self._state.latest or not cues.isdisjoint(self._state.request.cues)
-        return spec.says_facts or (spec.queries and not is_explained)
+        # A first search with no constraint is fine, unless the bot has a reply that asks for one.
+        is_pointless = self._state.request.queries or UNCLEAR in self._ontology.texts
+        return spec.says_facts or (spec.queries and bool(is_pointless) and not is_explained)
 
     def _owning_up(self, doubt: Doubt) -> str:
         """The response for this kind of doubt, or else a general one."""

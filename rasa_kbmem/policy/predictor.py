@@ -99,7 +99,6 @@ class PolicyPredictor(Predictor):
         """Whether an unsure intent comes with a constraint that it never has. The text then decides."""
         is_doubtful = turn.intent in self.ontology.plain_intents and turn.confidence < _UNSURE
         has_text = bool(turn.text) and self.ontology.has_text
-        is_act = turn.parse is not None and turn.parse.act == turn.intent
         return (
             is_doubtful
             and has_text

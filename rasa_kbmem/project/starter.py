@@ -16,7 +16,7 @@ from rasa_kbmem.schema.inference import infer_schema
 from rasa_kbmem.schema.overrides import parse_overrides
 from rasa_kbmem.schema.query import Query
 from rasa_kbmem.schema.text import column_name
-from rasa_kbmem.state.understanding import ASK_WHICH, CANNOT_FIND, CANNOT_TELL, CANNOT_USE
+from rasa_kbmem.state.understanding import ASK_WHICH, CANNOT_FIND, CANNOT_TELL, CANNOT_USE, UNCLEAR
 from rasa_kbmem.state.wording import listed, spoken
 from rasa_kbmem.yaml_files import Block, yaml_text
 
@@ -75,7 +75,8 @@ def make_project(kb: Path, out: Path, wanted: Sequence[str], overrides: Mapping[
         name for name in loaded.schema.columns if any(name in table.schema.columns for table in tables)
     ]
     named = list(map(spoken, columns[:_MOST_NAMED_IN_HELP])) + ["more"] * (len(columns) > _MOST_NAMED_IN_HELP)
-    responses = _RESPONSES | {"utter_help": [f"I can search, list and count by {listed(named, 'and')}."]}
+    help_ = f"I can search, list and count by {listed(named, 'and')}."
+    responses = _RESPONSES | {"utter_help": [help_], UNCLEAR: [f"I'm not sure what you are after. {help_}"]}
     for writer in (TableStories(table, tables) for table in tables):
         name = writer.table.name
         for path, stories in (

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 from rasa_kbmem.parse import LOWER_ROLES, RANKING_ROLES, VALUE_ROLES, Reading
@@ -71,6 +72,18 @@ def edits_in(
             yield from _ranked(state, reading, rows)
     for reading in (reading for reading in readings if reading.role in ("sum", "mean")):
         yield Edit(AGGREGATE, (Clause(AGGREGATE, reading.role, reading.column),))
+
+
+def reversed_ends(state: DialogueState) -> list[Clause]:
+    """For 'the other way round': the open query's two values that each other's column has too, swapped."""
+    clauses = [c for c in state.wanted(state.results.table or None).clauses if c.operator == "eq"]
+    swapped = [
+        Clause(one.column, "eq", other.value)
+        for one, other in permutations(clauses, 2)
+        if one.column != other.column
+        and (state.kb.has(one.column, other.value) or state.kb.has(other.column, one.value))
+    ]
+    return swapped if len(swapped) == 2 else []
 
 
 def _can_be_alternatives(one: Reading, other: Reading) -> bool:

@@ -34,7 +34,9 @@ def edited(query: Query, edits: Iterable[Edit], schema: Schema) -> Query:
         column = schema.columns.get(edit.column)
         clauses = [clause for clause in clauses if not _removes(edit, clause, column)]
         clauses += edit.clauses if edit.mode != LIFT else ()
-    return Query(tuple(dict.fromkeys(clauses)), query.table)
+    # Of two upper or two lower bounds in one message, the later holds.
+    unique = {(c.column, c.operator in _UPPER) if c.operator in COMPARISONS else c: c for c in clauses}
+    return Query(tuple(unique.values()), query.table)
 
 
 def clauses_of(reading: Reading, column: Column, is_alternative: bool = False) -> list[Clause] | None:

@@ -18,7 +18,7 @@ from rasa_kbmem.parse import (
 )
 from rasa_kbmem.schema.query import AGGREGATE, Clause
 from rasa_kbmem.state.answers import completed
-from rasa_kbmem.state.constraints import edits_in, tests_in
+from rasa_kbmem.state.constraints import edits_in, reversed_ends, tests_in
 from rasa_kbmem.state.dialogue_state import DialogueState
 from rasa_kbmem.state.edits import AFRESH, Edit, edited
 from rasa_kbmem.state.message import Message
@@ -78,7 +78,7 @@ def _as_search(message: Message) -> Understanding:
         act = SEARCH
     elif act == SEARCH and any(each.reading.column in schema.unstored for each in message.said):
         act = PICK if state.focus.row else SEARCH
-    elif act == SEARCH and state.request.queries and not (message.doubts or message.said):
+    elif act == SEARCH and not (message.doubts or message.said or (message.has("anything") and not query)):
         message.doubts.append(Doubt(UNCLEAR))
     sizes = [int(each.reading.value or 0) for each in message.said if each.reading.role == "size"]
     size = min(max(sizes, default=0), _LONGEST_LIST)
@@ -97,6 +97,8 @@ def _edits(message: Message) -> tuple[Edit, ...]:
         rows = [row for each in message.pointers for row in rows_of(state, each.reading, ())]
     elif message.act in SEARCHING:
         tests = [*tests, *tests_in(state, message.names)[0]]
+    if not tests and message.has("reversals"):
+        tests = reversed_ends(state)
     reference = rows or ([state.focus.row] if state.focus.row else state.results.listed)
     edits = tuple(edits_in(state, message.own, tests, reference, message.has("replacing")))
     return (Edit("", (), AFRESH), *edits) if edits and message.has("restarts") else edits

@@ -1,15 +1,20 @@
 """A parsed message with one reading settled on for each span, sorted by what the readings do."""
 
+from dataclasses import replace
+
 from rasa_kbmem.nlu.english import has_phrase
 from rasa_kbmem.parse import (
+    ACCEPT,
     ASK,
     COUNT,
     NEXT,
     OTHER,
+    PICK,
     PLACE_ROLES,
     SEARCH,
     THANK,
     UNCOVERED_ROLES,
+    WAIT,
     Parse,
     Reading,
 )
@@ -21,6 +26,8 @@ from rasa_kbmem.state.references import ROW, is_pointer
 from rasa_kbmem.state.understanding import ASK_WHICH, CANNOT_USE, Choice, Doubt
 from rasa_kbmem.state.wording import reading_in_words
 
+_SURE_ACT = 0.8
+
 
 class Message:
     def __init__(self, state: DialogueState, parse: Parse, text: str) -> None:
@@ -29,11 +36,22 @@ class Message:
         # Those who read the message add their own.
         self.doubts: list[Doubt] = []
         self.said: list[Said] = []
-        for at, span in enumerate(parse.spans if parse.act != OTHER else ()):
-            readings, is_sure = settled(state, span)
-            if is_sure:
-                self.said += [Said(at, self._in_context(each), span.follows_or) for each in readings]
-            else:
+        spans = parse.spans if parse.act != OTHER else ()
+        # What comes before 'start over' is what the user gives up.
+        start = max(
+            (at for at, span in enumerate(spans) if span.best.role == "afresh" and spans[at + 1 :]), default=0
+        )
+        found = {
+            at: settled(state, replace(span, readings=tuple(map(self._in_context, span.readings))))
+            for at, span in enumerate(spans)
+            if at >= start and not self._is_taken_back(at)
+        }
+        for at, (readings, is_sure) in found.items():
+            self.said += [Said(at, each, spans[at].follows_or) for each in readings if is_sure]
+        for at, (readings, is_sure) in found.items():
+            if not is_sure and not any(
+                _repeats(each, other.reading) for each in readings for other in self.said
+            ):
                 choices = tuple(Choice(reading_in_words(each, state.kb), each) for each in readings)
                 self.doubts.append(Doubt(ASK_WHICH, (at,), choices))
         self.pointers = [each for each in self.said if is_pointer(state, each.reading)]
@@ -60,15 +78,26 @@ class Message:
     def has(self, phrases: str) -> bool:
         return has_phrase(self.text, phrases)
 
+    def _is_taken_back(self, at: int) -> bool:
+        """As 'red' is in 'red, no sorry, blue'."""
+        span, *later = self.parse.spans[at:]
+        same = (each for each in later if span.best.values and each.best.column == span.best.column)
+        return any(has_phrase(self.text[span.end : each.start], "corrections") for each in same)
+
     def _in_context(self, reading: Reading) -> Reading:
         state = self.state
+        is_tested = any(
+            clause.column == reading.column for clause in state.wanted(state.results.table or None).clauses
+        )
+        if reading.role == "any" and reading.values and not (is_tested or self.has("negations")):
+            return replace(reading, role="eq")  # 'any red one will do'
         if (
             reading.role == "sum"
             and state.focus.row
             and not self.has("totals")
             and len(self.parse.spans) == 1
         ):
-            return Reading("ask", reading.column)  # 'how many floors?'
+            return replace(reading, role="ask")  # 'how many floors?'
         times = [
             name for name, column in state.schema.columns.items() if column.type in (Type.TIME, Type.DATE)
         ]
@@ -79,7 +108,9 @@ class Message:
             and self.parse.act == SEARCH
             and (len(self.parse.spans) > 1 or not state.results.shown)
         ):
-            return Reading("max" if reading.role == "last" else "min", times[0])  # 'the first one to Leeds'
+            return replace(
+                reading, role="max" if reading.role == "last" else "min", column=times[0], values=()
+            )  # 'the first one to Leeds'
         return reading
 
     def _act(self) -> str:
@@ -92,13 +123,18 @@ class Message:
             and (state.focus.row or self.names)
         ):
             return ASK
-        if (
-            act in (SEARCH, THANK)
-            and not self.own
-            and not self.pointers
-            and state.results.shown
-            and self.has("others")
-        ):
+        is_bare = not (self.own or self.pointers or self.doubts)
+        may_be_next = act in (SEARCH, THANK) or (act in (ASK, ACCEPT) and self.parse.confidence < _SURE_ACT)
+        if is_bare and act != OTHER and self.has("holds"):
+            return WAIT
+        if is_bare and may_be_next and state.results.shown and self.has("others"):
             return NEXT
+        if act == ASK and not (self.own or self.doubts) and self.has("details"):
+            return PICK
         is_question = "?" in self.text or self.has("questions") or self.has("pronouns") or self.pointers
         return SEARCH if act == ASK and self.tests and not self.having("ask") and not is_question else act
+
+
+def _repeats(one: Reading, other: Reading) -> bool:
+    """As 'for less' repeats 'too dear'."""
+    return one == other or (one.role == other.role and one.role in ("less", "more"))

@@ -59,7 +59,11 @@ def _best_of_list(message: Message) -> Understanding | None:
     results, best = message.state.results, message.having("min", "max")
     is_in_list = results.listed and results.shown[-1] in results.listed
     is_all = best and len(message.own) - len(message.having("ask")) == 1 and message.act not in (LIST, COUNT)
-    if is_in_list and is_all and (message.act in (PICK, ACCEPT) or message.has("among")):
+    if (
+        is_in_list
+        and is_all
+        and (message.act in (PICK, ACCEPT) or message.has("among") or not message.has("questions"))
+    ):
         rows = best_of(message.state, results.listed, best[0].reading)[:1]
         act = ASK if message.having("ask") else ACCEPT if message.act == ACCEPT else PICK
         return Understanding(message.parse, act=act, asked=message.asked(), rows=tuple(rows))

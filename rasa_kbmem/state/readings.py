@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rasa_kbmem.parse import CONTEXT, NOTHING, RANKING_ROLES, UNCOVERED_ROLES, Reading, Span
 from rasa_kbmem.schema.column import ORDERED, Type
 from rasa_kbmem.schema.query import COMPARISONS, ORDER
+from rasa_kbmem.schema.values import as_number
 from rasa_kbmem.state.dialogue_state import DialogueState
 
 
@@ -15,7 +16,7 @@ class Thresholds(NamedTuple):
 
     # The least probability at which words are taken to ask for something, and for what no column has.
     meant: float = 0.4
-    uncovered: float = 0.6
+    uncovered: float = 0.5
     # A reading's least share of that probability: to be acted on, and to be asked about.
     sure: float = 0.62
     possible: float = 0.2
@@ -32,7 +33,8 @@ def settled(state: DialogueState, span: Span, least: Thresholds = THRESHOLDS) ->
             totals.update({_in_context(state, replace(reading, probability=1.0)): reading.probability})
     (best, share), meant = totals.most_common()[0], sum(totals.values())
     if best.role in UNCOVERED_ROLES:
-        return [best] if meant >= least.uncovered else [], True
+        is_wish = share >= least.uncovered or (meant >= least.sure and any(each.values for each in totals))
+        return [best] if is_wish else [], True
     possible = [
         r for r, p in totals.most_common() if p >= least.possible * meant and r.role not in UNCOVERED_ROLES
     ]
@@ -49,7 +51,8 @@ def settled(state: DialogueState, span: Span, least: Thresholds = THRESHOLDS) ->
     if not possible:
         return [Reading("wish")] if meant >= least.uncovered else [], True
     # Of two columns for a number, the one that the user has just been speaking of.
-    spoken_of = [each for each in possible if each.column in _ordered_columns(state)[-1:]]
+    asked = state.understanding.asked if state.understanding else ()
+    spoken_of = [each for each in possible if each.column in [*_ordered_columns(state), *asked][-1:]]
     is_same_test = len({each.role for each in possible}) == 1 < len(possible)
     return (spoken_of[:1], True) if spoken_of and is_same_test else (possible, False)
 
@@ -84,7 +87,11 @@ def _ordered_columns(state: DialogueState) -> list[str]:
 
 def _numbers(state: DialogueState, reading: Reading) -> list[str]:
     """The columns that a bare number could be for, the likeliest last."""
-    columns = state.schema.columns
-    earlier = [name for name in _ordered_columns(state) if columns[name].type is Type.NUMBER]
-    only = [name for name, column in columns.items() if column.type is Type.NUMBER and not column.identifies]
-    return earlier or (only if len(only) == 1 else [])
+    number = as_number(reading.value) or 0.0
+    able = {
+        name
+        for table in state.kb.tables.values()
+        for name, (low, high) in table.ranges.items()
+        if table.schema.columns[name].type is Type.NUMBER and low - abs(low) <= number <= high + 2 * abs(high)
+    }
+    return [name for name in _ordered_columns(state) if name in able] or ([*able] if len(able) == 1 else [])

@@ -12,7 +12,7 @@ from rasa_kbmem.state.edits import Edit
 CANNOT_USE, CANNOT_TELL, CANNOT_FIND = (f"utter_kb_cannot_{what}" for what in ("use", "tell", "find"))
 ASK_WHICH = "utter_kb_ask_which"
 # The message asks for something, but no words in it say what.
-UNCLEAR = "unclear"
+UNCLEAR = "utter_kb_ask_what"
 
 
 class Choice(NamedTuple):

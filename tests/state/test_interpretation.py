@@ -8,6 +8,7 @@ from rasa_kbmem.dialogue import START, BotTurn, Step, UserTurn
 from rasa_kbmem.nlu.extractor import MentionExtractor
 from rasa_kbmem.ontology import ActionSpec, Ontology
 from rasa_kbmem.parse import Parse, Reading, Span
+from rasa_kbmem.schema.query import Query
 from rasa_kbmem.state.dialogue_state import DialogueState
 from rasa_kbmem.state.update import update
 from rasa_kbmem.state.wording import query_in_words
@@ -144,3 +145,10 @@ def test_the_latest_constraint_holds_and_no_earlier_one_on_its_column_contradict
         if each.startswith(("eq", "near")) and column in each and column != "extras"
     ]
     assert after(*same, [latest]).results.rows == alone
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.lists(st.lists(READINGS, min_size=1, max_size=3), min_size=1, max_size=3))
+def test_every_query_survives_the_tracker(messages):
+    query = after(*messages).wanted(None)
+    assert Query.parse(query.as_mapping()).keys == query.keys

@@ -18,6 +18,11 @@ bounds: [more, less, fewer, higher, lower, better, worse, above, below, over, un
 # Between two values, one of these takes back the first.
 corrections: [sorry, i mean, i meant, no wait, scratch that, make that, oops]
 restarts: [start again, start over, start afresh, start fresh, start from scratch, new search]
+details: [details, detail, info, information, everything, describe]
+reversals: [other way, way back, return journey, return trip, reverse, opposite direction, other direction]
+anything: [anything, whatever, surprise me, any one, at random]
+comparisons: [under, below, over, above, than, least, most, max, min]
+holds: [hold on, hang on, not yet, one moment, just a moment]
 titles: [dr, doctor, mr, mrs, ms, miss, prof, professor, sir]
 
 # How the bot puts a query into words.

@@ -15,6 +15,8 @@ units: {square metres: 1 m2, square meters: 1 m2, square metre: 1 m2, square met
         sq meters: 1 m2, m²: 1 m2, square feet: 1 sqft, square foot: 1 sqft, sq feet: 1 sqft, cals: 1 kcal,
         calorie: 1 kcal, per cent: 1 %, ton: 1 t, tons: 1 t, stone: 14 lb, kms: 1 km, p: 0.01 gbp, pence: 0.01 gbp,
         cents: 0.01 usd, decades: 10 year, fortnights: 2 week, centimetre: 1 cm, millimetre: 1 mm, megabyte: 1 mb}
+# Headers that are a unit.
+header_units: {nights: day}
 # Between two numbers, one of these lets the first share the unit of the second: '1 to 2 hours'.
 range_words: ["-", "–", to, and, or, till, until]
 # Places in a list that are no ordinals.

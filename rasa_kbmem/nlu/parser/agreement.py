@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import prod
 
-from rasa_kbmem.nlu.english import has_phrase, split_words
+from rasa_kbmem.nlu.english import split_words
 from rasa_kbmem.nlu.parser.profiles import Profile
 from rasa_kbmem.parse import LOWER_ROLES, NOTHING, RANKING_ROLES, Reading, Span
 from rasa_kbmem.schema.column import Column, Type
@@ -42,22 +42,15 @@ def _support(span: Span, reading: Reading, other: Span, text: str, columns: Mapp
         return 1.0
     gap = text[min(span.end, other.end) : max(span.start, other.start)]
     has_choice = any(each.column not in ("", reading.column) and each.values for each in span.readings)
-    weights = (
-        _weight(reading, each, gap, columns[reading.column], span.start < other.start, has_choice)
-        for each in rivals
-    )
+    weights = (_weight(reading, each, gap, columns[reading.column], has_choice) for each in rivals)
     return 1 + sum(each.probability * (weight - 1) for each, weight in zip(rivals, weights, strict=True))
 
 
-def _weight(
-    one: Reading, other: Reading, gap: str, column: Column, is_first: bool, has_choice: bool
-) -> float:
+def _weight(one: Reading, other: Reading, gap: str, column: Column, has_choice: bool) -> float:
     if one.role in RANKING_ROLES and other.role in RANKING_ROLES:
         return _AGREES if (one.role in LOWER_ROLES) == (other.role in LOWER_ROLES) else _CONTRADICTS
     if not (one.values and other.values):
         return 1.0
-    if one.role == other.role and has_phrase(gap, "corrections"):
-        return _CONTRADICTS if is_first else 1.0
     words = [word for word in split_words(gap)[0] if word not in ENGLISH["articles"]]
     if words == ["or"] or words == ["nor"]:
         return _AGREES if one.role == other.role else 1.0

@@ -34,7 +34,7 @@ _AMOUNT = re.compile(
      | \b(?P<share>{alternatives(_SHARES)})(?=\ (?:{_SCALE}|(?:{_UNIT})\b)))
     (?P<half>\ and\ a\ half)?
     (?P<scales>(?:[ -]?(?!m(?![a-z])){_SCALE})*)(?:(?<=hundred)(?:\ and)?\ (?P<rest>{NUMBER_WORD})\b)?
-    (?:\+?[ -]?(?P<unit>{_UNIT})(?![a-z']))?(?P<late_half>\ and\ a\ half)?
+    (?:(?![ -][£$€]\d)\+?[ -]?(?P<unit>{_UNIT})(?![a-z']))?(?P<late_half>\ and\ a\ half)?
     | \b(?P<ordinal>{alternatives(_ORDINALS)})\b | \b(?P<fixed>{alternatives(QUANTITIES["amounts"])})\b""",
     re.VERBOSE,
 )

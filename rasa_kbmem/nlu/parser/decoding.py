@@ -14,7 +14,6 @@ from rasa_kbmem.nlu.parser.linker import Linked
 from rasa_kbmem.nlu.parser.links import IN_PROSE, PARTIAL, TYPO
 from rasa_kbmem.nlu.parser.network import FIRST_COLUMN_LABEL
 from rasa_kbmem.nlu.parser.profiles import Profile
-from rasa_kbmem.nlu.parser.quantities import FIT
 from rasa_kbmem.nlu.parser.values import MOST_NAMED, is_content
 from rasa_kbmem.parse import (
     ACTS,
@@ -32,7 +31,6 @@ from rasa_kbmem.parse import (
 # A word is part of a span if it is at least this likely to ask for something.
 _LEAST_MEANING = 0.3
 _LEAST_READING = 0.05
-_LEAST_NEARNESS = 0.02
 # Roles that are too close to ask a user about. The likelier stands for both.
 _ALIKE = {"also": "eq", "near": "eq", "lte": "lt", "gte": "gt", "low": "min", "high": "max"}
 
@@ -84,20 +82,7 @@ def _readings_of(linked: Linked, profiles: Sequence[Profile], at: int, row: np.n
                 _with_values(Reading(COLUMN_ROLES[role], profiles[column].column.name), linked, at, column)
             )
         readings.update(dict.fromkeys(found, float(row[label]) / len(found)))
-    return _by_range(readings, linked, profiles, at)
-
-
-def _by_range(readings: Readings, linked: Linked, profiles: Sequence[Profile], at: int) -> Readings:
-    """Among the columns that a number may be for, it favours those whose cells are of its size."""
-    links = {p.column.name: linked.links.get((at, column)) for column, p in enumerate(profiles) if column}
-    nearness = {
-        reading: link.fit[FIT.index("nearness")] + _LEAST_NEARNESS
-        for reading in readings
-        if reading.role in VALUE_ROLES and (link := links.get(reading.column)) and link.fit
-    }
-    total = sum(readings[reading] * each for reading, each in nearness.items())
-    scale = sum(map(readings.__getitem__, nearness)) / total if total else 1.0
-    return Counter({r: p * nearness[r] * scale if r in nearness else p for r, p in readings.items()})
+    return readings
 
 
 def _with_values(reading: Reading, linked: Linked, at: int, column: int) -> Iterator[Reading]:
@@ -132,8 +117,9 @@ def _continues(
     last, between = _best(earlier[-1]), linked.words[before.stop : words.start]
     gap = linked.text[linked.spans[before.stop - 1][1] : linked.spans[words.start][0]]
     is_adjacent = len(between) <= 2 and not any(map(is_content, between)) and not {*",.;?!"} & {*gap}
-    if last.column == best.column and last.role in RANKING_ROLES and best.role in RANKING_ROLES:
-        return is_adjacent  # 'least expensive' ranks once
+    if last.role in RANKING_ROLES and best.role in RANKING_ROLES:
+        # 'Least expensive' ranks once, and so does 'earliest start date'.
+        return is_adjacent and (last.column == best.column or (last.role == best.role and not between))
     return is_adjacent and _gist(last) == _gist(best) and not (best.role == "place" and between)
 
 

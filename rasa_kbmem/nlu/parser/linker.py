@@ -10,7 +10,7 @@ import numpy as np
 from rasa_kbmem.nlu.english import PHRASES, kinds, split_words
 from rasa_kbmem.nlu.language import language
 from rasa_kbmem.nlu.matcher import Matcher
-from rasa_kbmem.nlu.parser.headers import SIGNS, HeaderIndex
+from rasa_kbmem.nlu.parser.headers import SHARE, SIGNS, HeaderIndex
 from rasa_kbmem.nlu.parser.links import EXACT, IN_PROSE, INITIALS, SIMILAR, TYPO, WAYS, Link
 from rasa_kbmem.nlu.parser.profiles import Profile
 from rasa_kbmem.nlu.parser.quantities import FIT, quantity_links
@@ -46,6 +46,10 @@ class Linked:
     links: dict[tuple[int, int], Link]
     word_features: np.ndarray  # [words, WORD_FEATURES]
     pair_features: np.ndarray  # [words, columns, PAIR_FEATURES]
+
+    def header_shares(self) -> np.ndarray:
+        """For a word of a header, how much of that header the words around it are: [words, columns]"""
+        return self.pair_features[..., _SIGNS + SHARE]
 
     def header_evidence(self, column: int) -> tuple[np.ndarray, np.ndarray]:
         """For each word, whether it is one of the column's, and how like the header it is in meaning."""

@@ -19,6 +19,7 @@ from rasa_kbmem.nlu.parser.inputs import inputs_of
 from rasa_kbmem.nlu.parser.linker import Linker
 from rasa_kbmem.nlu.parser.network import WEIGHTS, Tagger
 from rasa_kbmem.nlu.parser.phrases import COMMON_WORDS, PhraseVectors, known_in
+from rasa_kbmem.nlu.parser.priors import with_priors
 from rasa_kbmem.nlu.parser.profiles import profiles_of
 from rasa_kbmem.parse import Parse
 from rasa_kbmem.training.graph import Compiled, Session
@@ -42,7 +43,8 @@ class Networks:
         if not 2 < len(inputs["pieces"]) < MOST_PIECES:  # its end was cut off, and may hold a constraint
             return Parse()
         outputs = self._tag({name: array[None] for name, array in inputs.items()})
-        return decode(linked, linker.profiles, outputs["acts"][0], outputs["labels"][0, 1:])
+        labels = with_priors(linked, linker.profiles, outputs["labels"][0, 1:])
+        return decode(linked, linker.profiles, outputs["acts"][0], labels)
 
 
 _shared: list[Networks] = []

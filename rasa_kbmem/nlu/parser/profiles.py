@@ -49,7 +49,11 @@ class Profile:
         words = re.split(r"[_ ]", self.header)
         # Before other words, 'min' is a minimum.
         phrases = [" ".join(words[-2:]), words[-1], *(word for word in words if word != "min")]
-        return self.column.unit or unit_named(next(filter(is_unit, phrases), ""))
+        return (
+            self.column.unit
+            or QUANTITIES["header_units"].get(words[-1])
+            or unit_named(next(filter(is_unit, phrases), ""))
+        )
 
     @cached_property
     def scale(self) -> float:
