@@ -37,7 +37,7 @@ def with_constants(state: DialogueState, table: str | None, constants: Sequence[
 
 
 def _rows(options: Sequence[Option], state: DialogueState) -> list[Option]:
-    meant = state.parsed
+    meant = state.understanding if state.request.is_parsed else state.parsed
     if meant is None:
         return list(options)
     if meant.rows is not None or meant.act in (ASK, PICK, ACCEPT):

@@ -99,12 +99,7 @@ class PolicyPredictor(Predictor):
         """Whether an unsure intent comes with a constraint that it never has. The text then decides."""
         is_doubtful = turn.intent in self.ontology.plain_intents and turn.confidence < _UNSURE
         has_text = bool(turn.text) and self.ontology.has_text
-        return (
-            is_doubtful
-            and has_text
-            and not is_act
-            and any(m.is_constraint for m in self.state.frame_of(turn).mentions)
-        )
+        return is_doubtful and has_text and any(m.is_constraint for m in self.state.frame_of(turn).mentions)
 
     def _is_familiar(self, turn: UserTurn) -> bool:
         known = self._model.known_vectors

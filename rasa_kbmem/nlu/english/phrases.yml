@@ -1,5 +1,7 @@
 # Small words that the dialogue state looks for, as tokens.
 negations: [not, "no", "'t", never, without, dont, non, nothing, nope]
+# Just before a negation, these undo it.
+affirming: [why]
 # With one of these, a tag takes the place of the earlier ones.
 replacing: [instead, rather, how about, what about, meant, swap, switch, change]
 # These point at the row under discussion,

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rasa_kbmem.nlu.english import has_phrase, stem
+from rasa_kbmem.nlu.english import PHRASES, has_phrase, stem
 from rasa_kbmem.nlu.language import language
 from rasa_kbmem.nlu.parser.linker import Linked
 from rasa_kbmem.nlu.parser.links import IN_PROSE, INFLECTED, PARTIAL, QUANTITY, SIMILAR, TYPO, Link
@@ -16,6 +16,7 @@ from rasa_kbmem.nlu.parser.network import FIRST_COLUMN_LABEL, label_of
 from rasa_kbmem.nlu.parser.profiles import Profile
 from rasa_kbmem.nlu.parser.quantities import FIT
 from rasa_kbmem.parse import COLUMN_ROLES, VALUE_ROLES
+from rasa_kbmem.schema.english import ENGLISH
 
 _FOR, _AGAINST, _RULED_OUT = 15.0, 0.3, 0.05
 # On the Zipf scale. A word as frequent as 'eat' is like some value of almost any table.
@@ -23,6 +24,7 @@ _EVERYDAY = 4.7
 _VALUES, _NE, _UNKNOWN = slice(len(VALUE_ROLES)), COLUMN_ROLES.index("ne"), COLUMN_ROLES.index("unknown")
 _OTHERS, _WISH = slice(len(VALUE_ROLES), _UNKNOWN), label_of("wish")
 _BOUNDS = slice(COLUMN_ROLES.index("lt"), COLUMN_ROLES.index("gte") + 1)
+_AFFIRMING = [COLUMN_ROLES.index(role) for role in ("eq", "yes")]
 _SENTENCE = re.compile(r"(?:[^.!?]|\.(?=\S))+")
 
 
@@ -61,6 +63,7 @@ def with_priors(linked: Linked, profiles: Sequence[Profile], labels: np.ndarray)
     alone[:, _WISH] *= uncovered
     roles[:, :, _UNKNOWN] *= uncovered[:, None]
     roles[_in_bare_sentences(linked), :, _NE] *= _RULED_OUT**2
+    roles[np.ix_(_just_negated(linked), range(len(profiles)), _AFFIRMING)] *= _RULED_OUT * 2
     weighed = np.concatenate([alone, roles.reshape(len(labels), -1)], axis=1)
     return weighed / weighed.sum(axis=1, keepdims=True)
 
@@ -79,6 +82,20 @@ def _favour(probabilities: np.ndarray, weights: np.ndarray) -> None:
     before = probabilities.sum(axis=(1, 2), keepdims=True)
     probabilities *= weights
     probabilities *= before / (probabilities.sum(axis=(1, 2), keepdims=True) + 1e-30)
+
+
+def _just_negated(linked: Linked) -> list[int]:
+    """The words right after a negation, as in 'isn't red' and 'not in York', but not in 'why not red'."""
+    found = []
+    for at, word in enumerate(linked.words):
+        if word in PHRASES["negations"] and not {*linked.words[max(0, at - 2) : at]} & {
+            *PHRASES["affirming"]
+        }:
+            later = (n for n in range(at + 1, len(linked.words)) if linked.words[n] not in ENGLISH["fillers"])
+            following = next(later, at)
+            gap = linked.text[linked.spans[at][1] : linked.spans[following][0]]
+            found += [following] if following > at and not {*gap} & {*",.;:!?"} else []
+    return found
 
 
 def _in_bare_sentences(linked: Linked) -> list[int]:
