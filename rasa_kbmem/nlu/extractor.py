@@ -12,7 +12,7 @@ from rasa_kbmem.dialogue import Entity, UserTurn
 from rasa_kbmem.nlu.frame import NUMBER, ORDINAL, UNWANTED, Frame, Mention
 from rasa_kbmem.nlu.language import GRAMMATICAL
 from rasa_kbmem.nlu.matcher import Matched, Matcher, neighbours_of
-from rasa_kbmem.nlu.overruling import overruled, with_unknown_values
+from rasa_kbmem.nlu.overruling import is_taught, overruled, with_unknown_values
 from rasa_kbmem.nlu.quantities import dates_and_times, numbers
 from rasa_kbmem.ontology import Ontology
 from rasa_kbmem.parse import OTHER, PLACE_ROLES, VALUE_ROLES, Parse
@@ -62,7 +62,7 @@ class MentionExtractor:
         is_about_given_row = any(_find_names(matched.tokens, names))  # which the parser cannot know
         # 'The previous one' means the same in every bot, and a few stories teach it less surely.
         is_place = bool(turn.parse.spans) and len(turn.parse.having(*PLACE_ROLES)) == len(turn.parse.spans)
-        if is_about_given_row or (not is_place and matched.pairs() <= self.ontology.lexicon.pair_set):
+        if is_about_given_row or (not is_place and is_taught(matched, self.ontology.lexicon)):
             return replace(frame, parse=turn.parse)
         if turn.parse.act == OTHER:
             # The parser makes nothing of it. Stories may, if they have enough of its words.

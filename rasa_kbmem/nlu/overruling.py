@@ -7,6 +7,7 @@ from rasa_kbmem.dialogue import UserTurn
 from rasa_kbmem.nlu.english import has_phrase
 from rasa_kbmem.nlu.frame import Mention
 from rasa_kbmem.nlu.language import language
+from rasa_kbmem.nlu.matcher import Matched
 from rasa_kbmem.nlu.parser.values import is_content
 from rasa_kbmem.ontology import Constant, Lexicon, Ontology
 from rasa_kbmem.parse import CONTEXT, RANKING_ROLES, UNCOVERED_ROLES, VALUE_ROLES, Parse, Reading, Span
@@ -15,6 +16,14 @@ from rasa_kbmem.schema.text import key_of, tokenize
 from rasa_kbmem.schema.values import as_number, as_text
 
 _NEGATION_REACH = 12  # characters
+_MANY_PAIRS = 500
+
+
+def is_taught(matched: Matched, lexicon: Lexicon) -> bool:
+    """Whether the stories have the message's wording. Where they have very many, its words are enough."""
+    if len(lexicon.pairs) >= _MANY_PAIRS:
+        return all(word in lexicon.words or word[0].isdigit() for word in matched.plain_words())
+    return matched.pairs() <= lexicon.pair_set
 
 
 def without_known_wishes(parse: Parse, text: str, lexicon: Lexicon) -> Parse:

@@ -27,6 +27,7 @@ from rasa_kbmem.state.references import rows_of
 from rasa_kbmem.state.understanding import CANNOT_FIND, CANNOT_TELL, CANNOT_USE, UNCLEAR, Doubt, Understanding
 
 _LONGEST_LIST = 25
+_SHORT_MESSAGE = 5  # words
 
 
 def interpret(state: DialogueState, parse: Parse, text: str, intent: str | None) -> Understanding:
@@ -64,6 +65,7 @@ def _as_search(message: Message) -> Understanding:
     """A search, or a message that asks for nothing new."""
     state, act, edits = message.state, message.act, _edits(message)
     query, schema = None if state.results.is_stale else state.results.query, state.schema
+    is_indifferent = message.has("anything") and len(message.text.split()) <= _SHORT_MESSAGE
     if message.having("sum", "mean"):
         act = COUNT
     elif act == COUNT:
@@ -78,7 +80,7 @@ def _as_search(message: Message) -> Understanding:
         act = SEARCH
     elif act == SEARCH and any(each.reading.column in schema.unstored for each in message.said):
         act = PICK if state.focus.row else SEARCH
-    elif act == SEARCH and not (message.doubts or message.said or (message.has("anything") and not query)):
+    elif act == SEARCH and not (message.doubts or message.said or (is_indifferent and not query)):
         message.doubts.append(Doubt(UNCLEAR))
     sizes = [int(each.reading.value or 0) for each in message.said if each.reading.role == "size"]
     size = min(max(sizes, default=0), _LONGEST_LIST)

@@ -44,6 +44,7 @@ def parser(tmp_path_factory):
         ("does Water Vole have wifi?", "ask", ["eq barge Water Vole", "yes wifi "]),
         ("the fare of the wagtail?", "ask", ["ask fare ", "eq barge Grey Wagtail"]),
         ("how many go to Londn", "count", ["eq to London"]),
+        ("one that isn't from York", "search", ["ne from York"]),
         ("one with a sauna", "search", ["wish  "]),
         ("don't book it yet", "wait", []),
     ],

@@ -25,6 +25,7 @@ _VALUES, _NE, _UNKNOWN = slice(len(VALUE_ROLES)), COLUMN_ROLES.index("ne"), COLU
 _OTHERS, _WISH = slice(len(VALUE_ROLES), _UNKNOWN), label_of("wish")
 _BOUNDS = slice(COLUMN_ROLES.index("lt"), COLUMN_ROLES.index("gte") + 1)
 _AFFIRMING = [COLUMN_ROLES.index(role) for role in ("eq", "yes")]
+_ASK = COLUMN_ROLES.index("ask")
 _SENTENCE = re.compile(r"(?:[^.!?]|\.(?=\S))+")
 
 
@@ -40,6 +41,9 @@ def with_priors(linked: Linked, profiles: Sequence[Profile], labels: np.ndarray)
     for (at, column), link in linked.links.items():
         word, values = linked.words[at], roles[at, column, _VALUES]
         if link.way == QUANTITY:
+            if word.isdigit():  # it gives a value, even in 'is it from 2018?'
+                values[0] += roles[at, column, _ASK]
+                roles[at, column, _ASK] = 0
             nearness[at, column] = link.fit[FIT.index("nearness")] + 0.02 if column else 1
             # As in '4 bedrooms'. Without such a word, 'one' is mostly a pronoun.
             is_named = shares[link.stop : link.stop + 1, column].any() and nearness[at, column] > 0.5

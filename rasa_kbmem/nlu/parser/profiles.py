@@ -40,7 +40,7 @@ class Profile:
     @cached_property
     def kinds(self) -> list[str]:
         keys = {*map(stem, self.words), phrase_key(self.header.replace("_", " "))}
-        implied = {Type.DATE: "date", Type.TIME: "time"}.get(self.column.type, "year" * self.is_year)
+        implied = {Type.DATE: "date", Type.TIME: "time"}.get(self.column.type, "year" if self.is_year else "")
         return [name for name, kind in kinds().items() if name == implied or keys & kind.headers]
 
     @cached_property

@@ -98,7 +98,7 @@ class ValueIndex:
             return SYNONYM, same
         near: list[str] = []
         if language("en").zipf(word) < COMMON or len(self._vocabulary) < _FEW_WORDS:
-            near = misspelt(word, self._vocabulary)
+            near = misspelt(word, self._vocabulary) or misspelt(word.removesuffix("s"), self._vocabulary)
         starts = self._by_start.get(word[:_SHORTEST_CLIPPING], ())
         near = near or [
             each for each in starts if each.startswith(word) or (word.startswith(each) and each[3:])
