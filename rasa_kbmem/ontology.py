@@ -27,6 +27,11 @@ class Lexicon:
     pairs: Sequence[str] = ()
 
     @cached_property
+    def size(self) -> int:
+        """The number of words in all the different messages."""
+        return sum(self.words.values())
+
+    @cached_property
     def pair_set(self) -> frozenset[str]:
         return frozenset(self.pairs)
 

@@ -26,6 +26,7 @@ def test_the_bot_asks_for_what_was_said(example, messages, query):
         (["something under 10"], "I found nothing for “under £10”."),
         (["Chinese in Old Town"], "Nothing on my list matches “Chinese”."),
         (["Chinese in Old Town", "Italian then"], "How about Trattoria Nonna Pia?"),
+        (["Thai, oh no, Greek"], "How about The Blue Caique?"),
         (["Thai with parking"], "I can't search by “parking”."),
         (["Thai with parking", "yes"], "How about Baan Mali?"),
         (["Thai", "do they have parking?"], "I don't know about “parking”"),

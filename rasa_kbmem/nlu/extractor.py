@@ -62,7 +62,7 @@ class MentionExtractor:
         is_about_given_row = any(_find_names(matched.tokens, names))  # which the parser cannot know
         # 'The previous one' means the same in every bot, and a few stories teach it less surely.
         is_place = bool(turn.parse.spans) and len(turn.parse.having(*PLACE_ROLES)) == len(turn.parse.spans)
-        if is_about_given_row or (not is_place and is_taught(matched, self.ontology.lexicon)):
+        if is_about_given_row or (not is_place and is_taught(matched, turn.parse, self.ontology.lexicon)):
             return replace(frame, parse=turn.parse)
         if turn.parse.act == OTHER:
             # The parser makes nothing of it. Stories may, if they have enough of its words.

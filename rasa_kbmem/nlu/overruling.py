@@ -10,20 +10,24 @@ from rasa_kbmem.nlu.language import language
 from rasa_kbmem.nlu.matcher import Matched
 from rasa_kbmem.nlu.parser.values import is_content
 from rasa_kbmem.ontology import Constant, Lexicon, Ontology
-from rasa_kbmem.parse import CONTEXT, RANKING_ROLES, UNCOVERED_ROLES, VALUE_ROLES, Parse, Reading, Span
+from rasa_kbmem.parse import CONTEXT, RANKING_ROLES, UNCOVERED_ROLES, VALUE_ROLES, WAIT, Parse, Reading, Span
 from rasa_kbmem.schema.query import AGGREGATE, ORDER
 from rasa_kbmem.schema.text import key_of, tokenize
 from rasa_kbmem.schema.values import as_number, as_text
 
 _NEGATION_REACH = 12  # characters
-_MANY_PAIRS = 500
+_MANY_WORDS, _BEYOND_DOUBT = 1_000, 0.9
 
 
-def is_taught(matched: Matched, lexicon: Lexicon) -> bool:
-    """Whether the stories have the message's wording. Where they have very many, its words are enough."""
-    if len(lexicon.pairs) >= _MANY_PAIRS:
-        return all(word in lexicon.words or word[0].isdigit() for word in matched.plain_words())
-    return matched.pairs() <= lexicon.pair_set
+def is_taught(matched: Matched, parse: Parse, lexicon: Lexicon) -> bool:
+    """Whether the stories can be trusted with the message. The more of them there are, the more they can."""
+    if lexicon.size < _MANY_WORDS:
+        return matched.pairs() <= lexicon.pair_set
+    is_known = all(word in lexicon.words or word[0].isdigit() for word in matched.plain_words())
+    sure = (span for span in parse.spans if span.best.probability >= _BEYOND_DOUBT)
+    is_plain = not any(span.follows_or or span.best.role not in ("eq", "ask") for span in sure)
+    # The latest value wins in any bot, so it copes with 'red, no sorry, blue'.
+    return is_known or (is_plain and parse.act != WAIT) or has_phrase(" ".join(matched.tokens), "corrections")
 
 
 def without_known_wishes(parse: Parse, text: str, lexicon: Lexicon) -> Parse:

@@ -59,6 +59,8 @@ class Guard:
 
     def _is_about_kb(self) -> bool:
         """The parser has no say in small talk, or in a question that stories answer with a fixed reply."""
+        if self._meant.intent is None:
+            return self._meant.act != ASK
         return self._meant.intent not in self._ontology.plain_intents or any(
             map(self._spec, self._may_follow)
         )

@@ -84,11 +84,20 @@ class Message:
         same = (each for each in later if span.best.values and each.best.column == span.best.column)
         return any(has_phrase(self.text[span.end : each.start], "corrections") for each in same)
 
+    def _follows_correction(self, reading: Reading) -> bool:
+        spans = self.parse.spans
+        at = next(at for at, span in enumerate(spans) if reading in span.readings)
+        gap = self.text[spans[at - 1].end : spans[at].start] if at else ""
+        is_same_column = at > 0 and spans[at - 1].best.column == reading.column
+        return is_same_column and has_phrase(gap, "corrections") and "not" not in gap.lower()
+
     def _in_context(self, reading: Reading) -> Reading:
         state = self.state
         is_tested = any(
             clause.column == reading.column for clause in state.wanted(state.results.table or None).clauses
         )
+        if reading.role == "ne" and self._follows_correction(reading):
+            return replace(reading, role="eq")  # 'red, oh no, blue'
         if reading.role == "any" and reading.values and not (is_tested or self.has("negations")):
             return replace(reading, role="eq")  # 'any red one will do'
         if (

@@ -18,7 +18,7 @@ questions: [is, are, was, were, does, do, did, can, could, will, would, has, hav
 bounds: [more, less, fewer, higher, lower, better, worse, above, below, over, under, later, earlier, newer, older,
          bigger, larger, smaller, longer, shorter, cheaper, greater, up, so, before, after, sooner, thereabouts]
 # Between two values, one of these takes back the first.
-corrections: [sorry, i mean, i meant, no wait, scratch that, make that, oops]
+corrections: [sorry, i mean, i meant, no wait, oh no, or rather, actually no, scratch that, make that, oops]
 restarts: [start again, start over, start afresh, start fresh, start from scratch, new search]
 details: [details, detail, info, information, everything, describe]
 reversals: [other way, way back, return journey, return trip, reverse, opposite direction, other direction]

@@ -68,7 +68,7 @@ def decode(linked: Linked, profiles: Sequence[Profile], acts: np.ndarray, labels
 
 def _is_or(between: Sequence[str]) -> bool:
     after = between[between.index("or") + 1 :] if "or" in between[:2] else None
-    return after is not None and not (after and after[0] in PHRASES["bounds"])
+    return after is not None and not (after and after[0] in (*PHRASES["bounds"], "rather"))
 
 
 def _readings_of(linked: Linked, profiles: Sequence[Profile], at: int, row: np.ndarray) -> Readings:
