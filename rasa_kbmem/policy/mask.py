@@ -12,11 +12,12 @@ from rasa_kbmem.state.features import (
     ACTION,
     COMPUTED,
     FORM,
+    GIVEN,
     INTENT,
     LACKS,
-    NO_REQUEST,
     NO_ROW,
     OBSTACLES,
+    QUERIED,
     TRUTH,
 )
 
@@ -62,14 +63,9 @@ class ActionMask:
                 follows[cue].append(action)
         follows = dict(sorted(follows.items()))
         row_cues = [cue for cue in follows if set(follows[cue]) & set(on_rows)]
-        openers = sorted(action for action in always if NO_REQUEST in always[action])
+        openers = sorted({*always} - _taken_with((GIVEN, QUERIED), examples, names, ontology.actions))
         forms = {name.removeprefix(FORM) for name in names if name.startswith(FORM)}
-        in_forms = {
-            ontology.actions[target]
-            for example in (examples if forms else ())
-            for state, target in zip(example.states, example.targets, strict=True)
-            if target != NO_TARGET and any(names[at].startswith(FORM) for at in state)
-        }
+        in_forms = _taken_with((FORM,), examples if forms else (), names, ontology.actions)
         after_forms = sorted({*on_rows} & {*ontology.request_ends} - forms - in_forms)
         return cls(requires, opposites, follows, row_cues, openers, after_forms)
 
@@ -143,6 +139,17 @@ def _count(
                 always.setdefault(target, set(state)).intersection_update(state)
                 cues[actions[target]].add(next((labels[at] for at in turn if at in labels), tokens.tobytes()))
     return {actions[target]: {names[at] for at in ids} for target, ids in always.items()}, cues
+
+
+def _taken_with(
+    prefixes: tuple[str, ...], examples: Sequence[Example], names: Sequence[str], actions: Sequence[str]
+) -> set[str]:
+    """The actions that some story takes in a state with such a feature."""
+    wanted = {at for at, name in enumerate(names) if name.startswith(prefixes)}
+    steps = (step for example in examples for step in zip(example.states, example.targets, strict=True))
+    return {
+        actions[target] for state, target in steps if target != NO_TARGET and not wanted.isdisjoint(state)
+    }
 
 
 def _is_denied(feature: str, others: Collection[str], spoken: Collection[str]) -> bool:

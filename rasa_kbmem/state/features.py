@@ -10,7 +10,7 @@ from rasa_kbmem.state.dialogue_state import DialogueState
 # Features with this prefix spell a value. Training drops them at random, so that new values work too.
 VALUE = "value:"
 INTENT, ACTION, HAS_CONSTRAINT = "intent:", "action:", "says a wish"
-NO_REQUEST, FORM = "no request", "form:"
+GIVEN, QUERIED, FORM = "given:", "queried", "form:"
 NO_ROW, LACKS, TRUTH, COMPUTED = "no row", "lacks:", "row:", "computed:"
 # The prefixes of the features that say why a row or a value cannot be had.
 OBSTACLES = (NO_ROW, "namesakes", f"status:{NONE}", f"status:{EXHAUSTED}", LACKS)
@@ -49,13 +49,11 @@ def _request_features(state: DialogueState) -> list[str]:
     features, constraints = [], state.constraints()
     for column, mention in constraints.items():
         if not mention.names_row:
-            features += [f"given:{column}", f"{VALUE}given:{column}={key_of(mention.value)}"]
+            features += [GIVEN + column, f"{VALUE}{GIVEN}{column}={key_of(mention.value)}"]
     features += [f"open:{column}" for column in state.ontology.operators if column not in constraints]
     is_edited = state.request.is_parsed and state.request.edits
-    if not (state.request.heard or is_edited or state.request.queries):
-        features.append(NO_REQUEST)
     if state.request.queries:
-        features.append("queried")
+        features.append(QUERIED)
         new = (heard.mention for heard in state.request.heard if not state.is_queried(heard))
         if is_edited or any(m.is_constraint or (m.column == NUMBER and PRONOUN not in m.labels) for m in new):
             features.append("changed since")
