@@ -8,7 +8,7 @@ from typing import Any
 
 from rasa_kbmem.adapters.options import KnowledgeOptions
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase
-from rasa_kbmem.backends.live import Source, open_source, read_tables
+from rasa_kbmem.backends.live import FileSource, Source, open_source, read_tables
 from rasa_kbmem.backends.location import Location
 from rasa_kbmem.backends.model_copy import read_copy, write_copy
 from rasa_kbmem.errors import KBMemError
@@ -20,6 +20,8 @@ from rasa_kbmem.schema.tables import Schema
 from rasa_kbmem.schema.text import column_name
 
 _STORED = "knowledge.json"
+# The file that one component has just loaded, until the other has been trained on it too.
+_latest: dict[str | None, Source] = {}
 
 
 def location_of(options: KnowledgeOptions, trained_in: str = "") -> Location | None:
@@ -31,8 +33,14 @@ def open_for_training(
 ) -> Source:
     """Infer the schema and load the knowledge base. `configs` are those of all the bot's components."""
     options, location = _shared(options, configs), location_of(options, folder)
-    raw = read_tables(location, dict.fromkeys(options.tables or (), ()))
-    return open_source(location, infer_schema([table.sample() for table in raw], options.columns or {}))
+    key = location and repr((location.resolve(), options.tables, options.columns))
+    source = _latest.pop(key, None)
+    if not (isinstance(source, FileSource) and source.is_up_to_date()):
+        _latest.clear()
+        raw = read_tables(location, dict.fromkeys(options.tables or (), ()))
+        source = open_source(location, infer_schema([table.sample() for table in raw], options.columns or {}))
+        _latest.update({key: source} if isinstance(source, FileSource) else {})
+    return source
 
 
 def _shared(options: KnowledgeOptions, configs: Iterable[Mapping[str, Any]]) -> KnowledgeOptions:

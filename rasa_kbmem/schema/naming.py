@@ -23,7 +23,7 @@ _SHORTEST_NUMBER = 4
 def with_names(table: Table, cells: Mapping[str, Sequence[str]], fixed: Collection[str]) -> Table:
     """The table with its name column, and with free text told from categories. `fixed` types stay."""
     columns = dict(table.columns)
-    filled = {name: list(filter(None, map(columns[name].written, cells[name]))) for name in columns}
+    filled = {name: _filled(column, cells[name]) for name, column in columns.items()}
     distinct = {name: len(set(each)) / max(1, len(each)) for name, each in filled.items()}
     is_open = {name: name not in fixed and column.type is Type.CATEGORY for name, column in columns.items()}
     for name, column in table.columns.items():
@@ -51,6 +51,12 @@ def with_names(table: Table, cells: Mapping[str, Sequence[str]], fixed: Collecti
     if chosen or is_open[best] or is_long_number:
         columns[best] = replace(columns[best], type=Type.NAME, identifies=True)
     return replace(table, columns=columns, name_column=best)
+
+
+def _filled(column: Column, cells: Sequence[str]) -> list[str]:
+    """Each distinct cell is looked at once."""
+    rewritten = column.rewritten(set(cells))
+    return list(filter(None, map(rewritten.get, cells, cells) if rewritten else cells))
 
 
 def likeliest_name(table: str, candidates: Mapping[str, Sequence[str]]) -> str | None:
