@@ -21,7 +21,7 @@ from rasa_kbmem.schema.text import column_name
 
 _STORED = "knowledge.json"
 # The file that one component has just loaded, until the other has been trained on it too.
-_latest: dict[str | None, Source] = {}
+_latest: dict[str, Source] = {}
 
 
 def location_of(options: KnowledgeOptions, trained_in: str = "") -> Location | None:
@@ -33,7 +33,9 @@ def open_for_training(
 ) -> Source:
     """Infer the schema and load the knowledge base. `configs` are those of all the bot's components."""
     options, location = _shared(options, configs), location_of(options, folder)
-    key = location and repr((location.resolve(), options.tables, options.columns))
+    target = location.resolve() if location else None
+    changed_at = target.stat().st_mtime_ns if isinstance(target, Path) and target.exists() else None
+    key = repr((target, changed_at, options.tables, options.columns))
     source = _latest.pop(key, None)
     if not (isinstance(source, FileSource) and source.is_up_to_date()):
         _latest.clear()
