@@ -7,6 +7,7 @@ from rasa_kbmem.parse import (
     ACCEPT,
     ASK,
     COUNT,
+    LIST,
     NEXT,
     OTHER,
     PICK,
@@ -132,6 +133,8 @@ class Message:
             and (state.focus.row or self.names)
         ):
             return ASK
+        if act in (SEARCH, LIST) and self.parse.confidence < _SURE_ACT and self.has("counts"):
+            return COUNT
         is_bare = not (self.own or self.pointers or self.doubts)
         may_be_next = act in (SEARCH, THANK) or (act in (ASK, ACCEPT) and self.parse.confidence < _SURE_ACT)
         if is_bare and act != OTHER and self.has("holds"):

@@ -19,12 +19,18 @@ bounds: [more, less, fewer, higher, lower, better, worse, above, below, over, un
          bigger, larger, smaller, longer, shorter, cheaper, greater, up, so, before, after, sooner, thereabouts]
 # Between two values, one of these takes back the first.
 corrections: [sorry, i mean, i meant, no wait, oh no, or rather, actually no, scratch that, make that, oops]
+# These show the act, where the network is unsure of it.
 restarts: [start again, start over, start afresh, start fresh, start from scratch, new search]
 details: [details, detail, info, information, everything, describe]
-reversals: [other way, way back, return journey, return trip, reverse, opposite direction, other direction]
-anything: [anything, whatever, surprise me, any one, at random]
-comparisons: [under, below, over, above, than, least, most, max, min]
 holds: [hold on, hang on, not yet, one moment, just a moment]
+counts: [how many]
+# These swap the two ends of a journey,
+reversals: [other way, way back, return journey, return trip, reverse, opposite direction, other direction]
+# these ask for any row at all,
+anything: [anything, whatever, surprise me, any one, at random]
+# these make a bound of the number after them,
+comparisons: [under, below, over, above, than, least, most, max, min]
+# and these may come before a name.
 titles: [dr, doctor, mr, mrs, ms, miss, prof, professor, sir]
 
 # How the bot puts a query into words.
