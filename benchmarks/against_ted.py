@@ -3,12 +3,11 @@
 import json
 import os
 import shutil
-from itertools import product
 from statistics import median
 
 from benchmarks import harness
 from benchmarks.corpora import convert, files, first_dialogues
-from benchmarks.harness import IS_QUICK, POLICY, ROOT, WORK, command
+from benchmarks.harness import IS_QUICK, POLICY, WORK, command
 from rasa_kbmem.evaluation.level_field import LevelField
 from rasa_kbmem.project.layout import write_project
 from rasa_kbmem.yaml_files import read_yaml, yaml_text
@@ -102,15 +101,6 @@ def babi():
             break
 
 
-def example_bot():
-    *others, own = read_yaml(ROOT / "example_bot" / "config.yml")["policies"]
-    policies = {"KBMemPolicy": own, "Nothing": FLOOR, "TEDPolicy, epochs: 100": TED | {"epochs": 100}}
-    yield ["", "Arguments", *HEADER, "Actions right, %"]
-    for arguments, label in product(([], ["--augmentation", "0"]), policies):
-        project = copy_with(ROOT / "example_bot", "speed-example", [*others, policies[label]])
-        yield [label, " ".join(arguments), *training(project, *arguments), actions_right(project)]
-
-
 def _financial_demo(name, seed):
     """The bot's own policies, with Memoization last, so that leaving it out reuses the cached rest."""
     source = files("bots/financial-demo")[0]
@@ -161,7 +151,7 @@ def financial_demo_speed():
         yield [name, *training(_financial_demo(name, 1)[0], "core")]
 
 
-PARTS = [babi, example_bot, financial_demo_speed]
+PARTS = [babi, financial_demo_speed]
 
 if __name__ == "__main__":
     harness.run_parts(__doc__, [*PARTS, financial_demo, financial_demo_held_out])
