@@ -29,6 +29,8 @@ UNCOVERED_ROLES = ("wish", "unknown")
 PLACE_ROLES = ("place", "last", "previous")
 # In the place of a column that only earlier turns can tell, as in 'make that 40'.
 CONTEXT = "*"
+# The entity for such a number, as in the answer '4' to a form's question.
+NUMBER_ENTITY = "number"
 # The role of words that ask for nothing.
 NOTHING = "nothing"
 

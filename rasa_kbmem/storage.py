@@ -5,17 +5,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import save_file
 
 from rasa_kbmem.architectures import model_class
-from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.files import read_stored, write_stored
 from rasa_kbmem.migration import upgrade_model
 from rasa_kbmem.ontology import Ontology
 from rasa_kbmem.prediction.model import Model
 from rasa_kbmem.training.settings import Settings
 from rasa_kbmem.training.vocabulary import Vocabulary
+from rasa_kbmem.training.weight_files import read_weights
 
 _DESCRIPTION, _WEIGHTS = "model.json", "weights.safetensors"
 
@@ -35,12 +34,7 @@ def save(model: Model, folder: Path, context: Mapping[str, Any]) -> None:
 
 def load(folder: Path) -> tuple[Model, dict[str, Any]]:
     stored = upgrade_model(read_stored(folder / _DESCRIPTION))
-    try:
-        weights = load_file(folder / _WEIGHTS)
-    except (SafetensorError, OSError) as error:
-        raise KBMemError(
-            f"The model's {_WEIGHTS} is damaged or cut short ({error}). Copy the model again, or retrain it."
-        ) from None
+    weights = read_weights(folder / _WEIGHTS)
     settings = Settings(**stored["settings"])
     ontology = Ontology.from_json(stored["ontology"])
     vocabulary = Vocabulary(stored["vocabulary"], frozen=True)

@@ -11,16 +11,15 @@ from rasa.shared.core.events import UserUttered
 from rasa_kbmem.adapters.options import KnowledgeOptions, language_of
 from rasa_kbmem.adapters.transcript import PARSED
 from rasa_kbmem.dialogue import NLU_FALLBACK
+from rasa_kbmem.nlu.language import base_code
 from rasa_kbmem.nlu.matcher import Matcher
 from rasa_kbmem.nlu.parser.parser import Networks, Parser
-from rasa_kbmem.parse import CONTEXT, OTHER, UNCOVERED_ROLES, Parse, Span
+from rasa_kbmem.parse import CONTEXT, NUMBER_ENTITY, OTHER, UNCOVERED_ROLES, Parse, Span
 from rasa_kbmem.schema.values import as_text
 from rasa_kbmem.state.readings import THRESHOLDS
 
 # The key of the parse in a message's parse data.
 PARSE = "kbmem_parse"
-# The entity for a number that has no column, as in the answer '4' to a form's question.
-NUMBER_ENTITY = "number"
 _LEAST_CONFIDENCE, _SURE_COLUMN = 0.4, 0.8
 
 Entity = dict[str, Any]
@@ -52,7 +51,7 @@ def record_of(parse: Parse, day: date) -> dict[str, Any]:
 
 def encoder_for(options: KnowledgeOptions, context: ExecutionContext) -> str | None:
     """None where the parser is not used: it reads English, about a knowledge base."""
-    is_english = language_of(context).lower().replace("_", "-").split("-")[0] == "en"
+    is_english = base_code(language_of(context)) == "en"
     return options.encoder if is_english and options.knowledge_base else None
 
 

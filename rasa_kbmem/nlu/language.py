@@ -14,11 +14,16 @@ COMMON = 4.0
 GRAMMATICAL = 5.8
 
 
+def base_code(code: str) -> str:
+    """'en' for 'en_GB'."""
+    return code.lower().replace("_", "-").split("-")[0]
+
+
 class Language:
     """A language that the libraries do not cover simply has no such words."""
 
     def __init__(self, code: str) -> None:
-        code = code.lower().replace("_", "-").split("-")[0]
+        code = base_code(code)
         covered = code in wordfreq.available_languages("small")
         frequencies = wordfreq.get_frequency_dict(code, "small") if covered else {}
         # Rarest first, so that of two words with one key the commoner one counts.

@@ -9,7 +9,7 @@ from rasa_kbmem.backends.knowledge_base import KnowledgeBase
 from rasa_kbmem.backends.sources.file import read_file
 from rasa_kbmem.dialogue import FALLBACK, GONE_RESPONSE, NLU_FALLBACK, QUERY_RESPONSE
 from rasa_kbmem.errors import KBMemError
-from rasa_kbmem.parse import ACTS, GOODBYE, GREET, HELP, OTHER, THANK, WAIT
+from rasa_kbmem.parse import ACTS, GOODBYE, GREET, HELP, NUMBER_ENTITY, OTHER, THANK, WAIT
 from rasa_kbmem.project.layout import config_text, domain_text, stories_text, write_project
 from rasa_kbmem.project.starter_stories import TableStories
 from rasa_kbmem.schema.inference import infer_schema
@@ -93,7 +93,7 @@ def make_project(kb: Path, out: Path, wanted: Sequence[str], overrides: Mapping[
     own_slots = [story_format.QUERY, story_format.RESULTS, story_format.ROW, story_format.LIST]
     own_slots += [story_format.NUMBER, *story_format.PHRASE_SLOTS, *[story_format.TABLE] * (len(tables) > 1)]
     intents = [*(act for act in ACTS if act != OTHER), NLU_FALLBACK]
-    entities = list(dict.fromkeys([*columns, *loaded.schema.unstored, "number"]))
+    entities = list(dict.fromkeys([*columns, *loaded.schema.unstored, NUMBER_ENTITY]))
     files["domain.yml"] = domain_text(responses, columns, entities, own_slots, intents)
     knowledge: dict[str, object] = {"knowledge_base": f"kb/{kb.name}"}
     knowledge |= {"tables": [table.name for table in tables]} if wanted or len(tables) < len(raw) else {}

@@ -76,7 +76,7 @@ def edits_in(
 
 def reversed_ends(state: DialogueState) -> list[Clause]:
     """For 'the other way round': the open query's two values that each other's column has too, swapped."""
-    clauses = [c for c in state.wanted(state.results.table or None).clauses if c.operator == "eq"]
+    clauses = [c for c in state.wanted_clauses if c.operator == "eq"]
     swapped = [
         Clause(one.column, "eq", other.value)
         for one, other in permutations(clauses, 2)
@@ -94,11 +94,7 @@ def _can_be_alternatives(one: Reading, other: Reading) -> bool:
 
 def _widened(state: DialogueState, name: str, clauses: Sequence[Clause]) -> Iterator[Edit]:
     """A tag that was required becomes one of the alternatives."""
-    earlier = [
-        c
-        for c in state.wanted(state.results.table or None).clauses
-        if (c.column, c.operator) == (name, "has")
-    ]
+    earlier = [c for c in state.wanted_clauses if (c.column, c.operator) == (name, "has")]
     yield Edit(name, (*(Clause(name, "has_any", clause.value) for clause in earlier[-1:]), *clauses), WIDEN)
 
 

@@ -138,6 +138,11 @@ class DialogueState:
         earlier = self.request.queries.get(self.schema.table_name(table), Query())
         return self.schema.canonical(edited(Query(earlier.clauses, table), self.request.edits, self.schema))
 
+    @property
+    def wanted_clauses(self) -> tuple[Clause, ...]:
+        """Those of `wanted`, for the table under discussion."""
+        return self.wanted(self.results.table or None).clauses
+
     def default_query(self, table: str | None) -> Query:
         """The query for the user's latest values."""
         if self.request.is_parsed:

@@ -94,13 +94,11 @@ class Message:
 
     def _in_context(self, reading: Reading) -> Reading:
         state = self.state
-        is_tested = any(
-            clause.column == reading.column for clause in state.wanted(state.results.table or None).clauses
-        )
         if reading.role == "ne" and self._follows_correction(reading):
             return replace(reading, role="eq")  # 'red, oh no, blue'
-        if reading.role == "any" and reading.values and not (is_tested or self.has("negations")):
-            return replace(reading, role="eq")  # 'any red one will do'
+        if reading.role == "any" and reading.values and not self.has("negations"):
+            is_tested = any(clause.column == reading.column for clause in state.wanted_clauses)
+            return reading if is_tested else replace(reading, role="eq")  # 'any red one will do'
         if (
             reading.role == "sum"
             and state.focus.row

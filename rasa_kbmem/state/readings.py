@@ -61,7 +61,7 @@ def _in_context(state: DialogueState, reading: Reading) -> Reading:
     """With the column of the latest constraint, where the message names none."""
     if reading.column != CONTEXT:
         return reading
-    clauses = state.wanted(state.results.query.table if state.results.query else None).clauses
+    clauses = state.wanted_clauses
     if reading.role == "any":
         columns = [clause.subject for clause in clauses if clause.subject]
     elif reading.role == "ask":
@@ -78,7 +78,7 @@ def _in_context(state: DialogueState, reading: Reading) -> Reading:
 
 def _ordered_columns(state: DialogueState) -> list[str]:
     """Those that the query tests or is sorted by, the latest last."""
-    clauses = state.wanted(state.results.query.table if state.results.query else None).clauses
+    clauses = state.wanted_clauses
     names = (clause.value if clause.column == ORDER else clause.column for clause in clauses)
     return [
         name for name in names if name in state.schema.columns and state.schema.columns[name].type in ORDERED

@@ -6,10 +6,8 @@ from pathlib import Path
 
 import numpy as np
 from cachetools import LRUCache
-from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
-from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.limits import MAX_MESSAGE_CHARACTERS, MAX_PARSED_WORDS
 from rasa_kbmem.nlu.english import split_words
 from rasa_kbmem.nlu.matcher import Matcher
@@ -23,6 +21,7 @@ from rasa_kbmem.nlu.parser.priors import with_priors
 from rasa_kbmem.nlu.parser.profiles import profiles_of
 from rasa_kbmem.parse import Parse
 from rasa_kbmem.training.graph import Compiled, Session
+from rasa_kbmem.training.weight_files import read_weights
 
 _ENCODER = "encoder.safetensors"
 
@@ -59,13 +58,8 @@ def load_networks(folder: Path) -> Networks | None:
     """None if the folder has no encoder."""
     if not (folder / _ENCODER).exists():
         return None
-    try:
-        # `fetch_encoder` takes only one encoder, so every model has the same.
-        _shared[:] = _shared or [Networks(load_file(folder / _ENCODER))]
-    except SafetensorError as error:
-        raise KBMemError(
-            f"The model's {_ENCODER} is damaged or cut short ({error}). Copy the model again, or retrain it."
-        ) from None
+    # `fetch_encoder` takes only one encoder, so every model has the same.
+    _shared[:] = _shared or [Networks(read_weights(folder / _ENCODER))]
     return _shared[0]
 
 
