@@ -1,0 +1,77 @@
+name: brewery
+conversations:
+- - {say: "in Denver for the weekend, where should I drink", kind: plain, find: "city = 'Denver'"}
+  - {say: "somewhere that does tours", kind: flag, find: "city = 'Denver' and tours = 1"}
+  - {say: "what time do they open", kind: ask, tell: [opens]}
+  - {say: "do they do food?", kind: yes-no, is: "food = 1"}
+- - {say: "brewpub portland", kind: plain, find: "type = 'Brewpub' and city = 'Portland'"}
+  - {say: "been there. another", kind: next, next: true}
+  - {say: "how much is a pint", kind: ask, tell: [price]}
+- - {say: "top rated brewery in Milwaukee", kind: best, find: "city = 'Milwaukee'", order: "rating desc"}
+  - {say: "what do they brew", kind: ask, tell: [styles]}
+  - {say: "anywhere with cheaper pints?", kind: relative, like: "city = 'Milwaukee' and price < :price"}
+- - {say: "I want 30+ taps", kind: compare, find: "taps >= 30"}
+  - {say: "Asheville", kind: plain, find: "taps >= 30 and city = 'Asheville'"}
+- - {say: "San Diego, but not a microbrewery", kind: not, find: "city = 'San Diego' and type != 'Microbrewery'"}
+  - {say: "can I bring the dog", kind: yes-no, is: "dogs = 1"}
+- - {say: "porter or sour, I like both. Milwaukee", kind: or, find: "(styles like '%porter%' or styles like '%sour%') and city = 'Milwaukee'"}
+- - {say: "pints between 6 and 7 dollars in Portland", kind: range, find: "city = 'Portland' and price between 6 and 7"}
+- - {say: "which ones in San Diego open before 1pm", kind: date, find: "city = 'San Diego' and opens < '13:00'"}
+  - {say: "any others", kind: next, next: true}
+- - {say: "breweries in Seattle", kind: unknown-value, cannot: true}
+- - {say: "Can I get a list of the farmhouse breweries?", kind: list, find: "type = 'Farmhouse'", list: true}
+  - {say: "Number two sounds fun", kind: pick, pick: 2}
+  - {say: "What city is it in?", kind: ask, tell: [city]}
+- - {say: "how many breweries does Asheville have", kind: count, number: "select count(*) from t where city = 'Asheville'"}
+- - {say: "a highly rated spot in Portland", kind: vague, like: "city = 'Portland' and rating >= 4.1"}
+- - {say: "got my beagle with me, dog friendly in Milwaukee?", kind: flag, find: "city = 'Milwaukee' and dogs = 1"}
+  - {say: "we'll want to eat there too", kind: wording, find: "city = 'Milwaukee' and dogs = 1 and food = 1"}
+  - {say: "whoops I meant Portland", kind: change, find: "city = 'Portland' and dogs = 1 and food = 1"}
+- - {say: "when was Stubborn Goat founded", kind: name, tell: [founded], of: "Stubborn Goat"}
+  - {say: "rating?", kind: ask, tell: [rating]}
+- - {say: "My husband only drinks lager but he's not coming, so find me a stout", kind: distractor, find: "styles like '%stout%'"}
+  - {say: "rated 4.5 or better", kind: compare, find: "styles like '%stout%' and rating >= 4.5"}
+- - {say: "who has live music", kind: unknown-column, cannot: true}
+- - {say: "Denver brewery with pints under $4", kind: nothing, find: "city = 'Denver' and price < 4"}
+- - {say: "IPAs in san deigo", kind: wording, find: "styles like '%IPA%' and city = 'San Diego'"}
+- - {say: "write me a poem about my cat", kind: off-topic, cannot: true}
+- - {say: "oldest brewery in Denver?", kind: best, find: "city = 'Denver'", order: "founded asc"}
+  - {say: "is there one with a better rating", kind: relative, like: "city = 'Denver' and rating > :rating"}
+  - {say: "how many taps have they got", kind: ask, tell: [taps]}
+- - {say: "microbreweries founded after 2010", kind: date, find: "type = 'Microbrewery' and founded > 2010"}
+  - {say: "not in Denver", kind: not, find: "type = 'Microbrewery' and founded > 2010 and city != 'Denver'"}
+- - {say: "I'm looking for a regional brewery in Asheville.", kind: plain, find: "type = 'Regional' and city = 'Asheville'"}
+  - {say: "What's their phone number?", kind: unknown-column, cannot: true}
+- - {say: "Denver or Asheville, has to have saison", kind: or, find: "city in ('Denver', 'Asheville') and styles like '%saison%'"}
+  - {say: "whoever has the most taps", kind: best, find: "city in ('Denver', 'Asheville') and styles like '%saison%'", order: "taps desc"}
+- - {say: "does Paper Canoe offer tours", kind: yes-no, is: "tours = 1", of: "Paper Canoe"}
+- - {say: "all the milwaukee ones pls", kind: list, find: "city = 'Milwaukee'", list: true}
+  - {say: "1st one", kind: pick, pick: 1}
+- - {say: "anyone make cider?", kind: unknown-value, cannot: true}
+- - {say: "Portland, no dogs, my kid's scared of them", kind: not, find: "city = 'Portland' and dogs = 0"}
+- - {say: "not paying more than six bucks a pint", kind: compare, find: "price <= 6"}
+  - {say: "microbrewery", kind: plain, find: "price <= 6 and type = 'Microbrewery'"}
+  - {say: "any type is fine actually", kind: change, find: "price <= 6"}
+  - {say: "what's the next one", kind: next, next: true}
+- - {say: "brew pubs that pour sours", kind: wording, find: "type = 'Brewpub' and styles like '%sour%'"}
+  - {say: "pint price and opening time?", kind: ask, tell: [price, opens]}
+- - {say: "what kind of brewery is kettle & crow", kind: name, tell: [type], of: "Kettle and Crow"}
+- - {say: "avg rating of the brewpubs", kind: count, number: "select avg(rating) from t where type = 'Brewpub'"}
+- - {say: "10 to 20 taps, I get overwhelmed otherwise", kind: range, find: "taps between 10 and 20"}
+- - {say: "cheap beer in asheville", kind: vague, like: "city = 'Asheville' and price <= 7.25"}
+- - {say: "Flying out of Denver at 6 and landing in San Diego thirsty. What's there?", kind: distractor, find: "city = 'San Diego'"}
+  - {say: "cheapest pint", kind: best, find: "city = 'San Diego'", order: "price asc"}
+  - {say: "somewhere with more taps than that", kind: relative, like: "city = 'San Diego' and taps > :taps"}
+- - {say: "who does a porter in Denver", kind: plain, find: "styles like '%porter%' and city = 'Denver'"}
+  - {say: "how about lager", kind: change, find: "styles like '%lager%' and city = 'Denver'"}
+  - {say: "scrap everything, farmhouse brewery in Portland", kind: change, find: "type = 'Farmhouse' and city = 'Portland'"}
+- - {say: "an Asheville place that doesn't do IPA, so sick of it", kind: not, find: "city = 'Asheville' and styles not like '%IPA%'"}
+- - {say: "Which microbreweries serve food?", kind: flag, find: "type = 'Microbrewery' and food = 1"}
+  - {say: "above 4 stars", kind: compare, find: "type = 'Microbrewery' and food = 1 and rating > 4"}
+- - {say: "micro in PDX or Milwaukee", kind: wording, find: "type = 'Microbrewery' and city in ('Portland', 'Milwaukee')"}
+- - {say: "Evening! Any microbreweries in Milwaukee?", kind: plain, find: "type = 'Microbrewery' and city = 'Milwaukee'"}
+  - {say: "fewer than 15 taps", kind: compare, find: "type = 'Microbrewery' and city = 'Milwaukee' and taps < 15"}
+  - {say: "what year did they start", kind: ask, tell: [founded]}
+- - {say: "stout, San Diego", kind: plain, find: "styles like '%stout%' and city = 'San Diego'"}
+  - {say: "none that charge over $8 a pint", kind: not, find: "styles like '%stout%' and city = 'San Diego' and price <= 8"}
+  - {say: "how's it rated", kind: ask, tell: [rating]}

@@ -1,0 +1,77 @@
+name: room
+conversations:
+- - {say: "hey, any heist rooms in Galway?", kind: plain, find: "theme = 'Heist' and city = 'Galway'"}
+  - {say: "how long do we get", kind: ask, tell: [minutes]}
+  - {say: "we've done that one already, what else", kind: next, next: true}
+- - {say: "there's 8 of us", kind: compare, find: "max_players >= 8"}
+  - {say: "in Limerick", kind: plain, find: "max_players >= 8 and city = 'Limerick'"}
+  - {say: "what's it per head", kind: ask, tell: [price]}
+- - {say: "Cork, and absolutely no horror", kind: not, find: "city = 'Cork' and theme != 'Horror'"}
+  - {say: "my brother uses a wheelchair so it has to be accessible", kind: flag, find: "city = 'Cork' and theme != 'Horror' and wheelchair = 1"}
+  - {say: "is there a live actor in it", kind: yes-no, is: "actor = 1"}
+- - {say: "which Belfast room has the lowest escape rate", kind: best, find: "city = 'Belfast'", order: "escape_rate asc"}
+  - {say: "what's the story", kind: ask, tell: [story]}
+  - {say: "maybe one that more people get out of", kind: relative, like: "city = 'Belfast' and escape_rate > :escape_rate"}
+- - {say: "something scary in dublin", kind: wording, find: "theme = 'Horror' and city = 'Dublin'"}
+- - {say: "pirate or fantasy, easy level", kind: or, find: "theme in ('Pirate', 'Fantasy') and difficulty = 'Easy'"}
+  - {say: "what's the minimum age for it", kind: ask, tell: [min_age]}
+- - {say: "Have you got a branch in Waterford?", kind: unknown-value, cannot: true}
+- - {say: "Belfast, between €20 and €30 each", kind: range, find: "city = 'Belfast' and price between 20 and 30"}
+- - {say: "What are all the rooms in Dublin?", kind: list, find: "city = 'Dublin'", list: true}
+  - {say: "2nd", kind: pick, pick: 2}
+  - {say: "is that wheelchair accessible?", kind: yes-no, is: "wheelchair = 1"}
+- - {say: "how many expert rooms are there", kind: count, number: "select count(*) from t where difficulty = 'Expert'"}
+- - {say: "We're driving over from Galway for a hen weekend in Limerick, what can we play there", kind: distractor, find: "city = 'Limerick'"}
+- - {say: "How many people can play Troll Bridge?", kind: name, tell: [max_players], of: "Troll Bridge"}
+  - {say: "and the difficulty?", kind: ask, tell: [difficulty]}
+- - {say: "broke students here, something cheap in Cork", kind: vague, like: "city = 'Cork' and price <= 28.5"}
+- - {say: "is there a room with free parking", kind: unknown-column, cannot: true}
+- - {say: "a sci-fi room in Dublin", kind: nothing, find: "theme = 'Sci-fi' and city = 'Dublin'"}
+- - {say: "horror with a live actor!!", kind: flag, find: "theme = 'Horror' and actor = 1"}
+  - {say: "my friend's chickening out. without the actor", kind: change, find: "theme = 'Horror' and actor = 0"}
+  - {say: "cheapest one", kind: best, find: "theme = 'Horror' and actor = 0", order: "price asc"}
+- - {say: "We'd like a hard room in Galway.", kind: plain, find: "difficulty = 'Hard' and city = 'Galway'"}
+  - {say: "On second thoughts, medium.", kind: change, find: "difficulty = 'Medium' and city = 'Galway'"}
+  - {say: "Is there a different one?", kind: next, next: true}
+- - {say: "will it rain tomorrow", kind: off-topic, cannot: true}
+- - {say: "do you have one with zombies", kind: wording, find: "story like '%zombie%'"}
+  - {say: "where is it and how much", kind: ask, tell: [city, price]}
+- - {say: "my youngest is 8, which rooms is she allowed in", kind: compare, find: "min_age <= 8"}
+  - {say: "fantasy theme", kind: plain, find: "min_age <= 8 and theme = 'Fantasy'"}
+- - {say: "detective rooms outside Galway", kind: not, find: "theme = 'Detective' and city != 'Galway'"}
+  - {say: "how many hints do we get", kind: unknown-column, cannot: true}
+- - {say: "longest game you have in Galway", kind: best, find: "city = 'Galway'", order: "minutes desc"}
+  - {say: "too long for the kids, anything shorter", kind: relative, like: "city = 'Galway' and minutes < :minutes"}
+- - {say: "Dublin or Cork, doesn't matter which, medium difficulty", kind: or, find: "city in ('Dublin', 'Cork') and difficulty = 'Medium'"}
+- - {say: "is Casino Sting in Limerick", kind: yes-no, is: "city = 'Limerick'", of: "Casino Sting"}
+- - {say: "science fiction, belfast", kind: wording, find: "theme = 'Sci-fi' and city = 'Belfast'"}
+  - {say: "less than 30 euro a person", kind: compare, find: "theme = 'Sci-fi' and city = 'Belfast' and price < 30"}
+  - {say: "forget the price limit, work's paying", kind: change, find: "theme = 'Sci-fi' and city = 'Belfast'"}
+- - {say: "give me a few pirate options", kind: list, find: "theme = 'Pirate'", list: true}
+  - {say: "go with the first", kind: pick, pick: 1}
+  - {say: "wait, what was the third again", kind: pick, pick: 3}
+- - {say: "wild west theme?", kind: unknown-value, cannot: true}
+- - {say: "escape rate of 40-60%", kind: range, find: "escape_rate between 40 and 60"}
+  - {say: "not expert though", kind: not, find: "escape_rate between 40 and 60 and difficulty != 'Expert'"}
+- - {say: "average ticket price for the Dublin rooms?", kind: count, number: "select avg(price) from t where city = 'Dublin'"}
+- - {say: "whats the escape rate on poisoned tea cup", kind: name, tell: [escape_rate], of: "The Poisoned Teacup"}
+- - {say: "a heist we've a decent chance of escaping", kind: vague, like: "theme = 'Heist' and escape_rate >= 53"}
+- - {say: "got stuck in a lift for 45 minutes once and weirdly loved it. Anyway, a detective room please", kind: distractor, find: "theme = 'Detective'"}
+  - {say: "an hour or less", kind: compare, find: "theme = 'Detective' and minutes <= 60"}
+  - {say: "nah, next", kind: next, next: true}
+- - {say: "90 minute room in Belfast", kind: plain, find: "minutes = 90 and city = 'Belfast'"}
+  - {say: "what theme is that", kind: ask, tell: [theme]}
+- - {say: "priciest room in Cork?", kind: best, find: "city = 'Cork'", order: "price desc"}
+  - {say: "ouch. cheaper?", kind: relative, like: "city = 'Cork' and price < :price"}
+- - {say: "wheelchair friendly pirate room", kind: flag, find: "theme = 'Pirate' and wheelchair = 1"}
+  - {say: "ok totally different idea, expert horror", kind: change, find: "theme = 'Horror' and difficulty = 'Expert'"}
+- - {say: "Limerick but I hate it when there are actors", kind: not, find: "city = 'Limerick' and actor = 0"}
+  - {say: "which takes the most players", kind: best, find: "city = 'Limerick' and actor = 0", order: "max_players desc"}
+- - {say: "first timers, we need a beginner room in Belfast", kind: wording, find: "difficulty = 'Easy' and city = 'Belfast'"}
+- - {say: "sci-fi cork", kind: plain, find: "theme = 'Sci-fi' and city = 'Cork'"}
+- - {say: "rooms where more than 75% of teams escape", kind: compare, find: "escape_rate > 75"}
+- - {say: "Could you suggest a fantasy room in Limerick?", kind: plain, find: "theme = 'Fantasy' and city = 'Limerick'"}
+  - {say: "How hard is it?", kind: ask, tell: [difficulty]}
+- - {say: "an expert one in Belfast for our team night", kind: plain, find: "difficulty = 'Expert' and city = 'Belfast'"}
+  - {say: "how many of us can go in", kind: ask, tell: [max_players]}
+- - {say: "heist or detective, Limerick", kind: or, find: "theme in ('Heist', 'Detective') and city = 'Limerick'"}

@@ -1,0 +1,77 @@
+name: stamp
+conversations:
+- - {say: "Dear sir or madam, I collect birds. Have you any from Canada?", kind: plain, find: "topic = 'Birds' and country = 'Canada'"}
+  - {say: "What condition is it in?", kind: ask, tell: [condition]}
+  - {say: "Might I see another?", kind: next, next: true}
+- - {say: "icelandic stamps", kind: wording, find: "country = 'Iceland'"}
+  - {say: "under £25", kind: compare, find: "country = 'Iceland' and price < 25"}
+  - {say: "what year", kind: ask, tell: [year]}
+  - {say: "has it got a watermark", kind: yes-no, is: "watermark = 1"}
+- - {say: "ships issued before 1900", kind: date, find: "topic = 'Ships' and year < 1900"}
+  - {say: "cheapest of the bunch", kind: best, find: "topic = 'Ships' and year < 1900", order: "price asc"}
+- - {say: "Norway, but I don't want used ones", kind: not, find: "country = 'Norway' and condition != 'Used'"}
+- - {say: "red or orange, aviation", kind: or, find: "colour in ('Red', 'Orange') and topic = 'Aviation'"}
+  - {say: "how was it printed", kind: ask, tell: [printing]}
+- - {say: "mint, £40 to £65", kind: range, find: "condition = 'Mint' and price between 40 and 65"}
+  - {say: "New Zealand only", kind: plain, find: "condition = 'Mint' and price between 40 and 65 and country = 'New Zealand'"}
+- - {say: "What's your oldest Japanese stamp?", kind: best, find: "country = 'Japan'", order: "year asc"}
+  - {say: "how much are you asking", kind: ask, tell: [price]}
+  - {say: "too rich for me, anything for less", kind: relative, like: "country = 'Japan' and price < :price"}
+- - {say: "got anything from Brazil", kind: unknown-value, cannot: true}
+- - {say: "Please list what you have from Malta", kind: list, find: "country = 'Malta'", list: true}
+  - {say: "the third", kind: pick, pick: 3}
+  - {say: "colour?", kind: ask, tell: [colour]}
+- - {say: "how many flower stamps in total", kind: count, number: "select count(*) from t where topic = 'Flowers'"}
+- - {say: "royalty with a watermark", kind: flag, find: "topic = 'Royalty' and watermark = 1"}
+  - {say: "watermark isn't important actually", kind: change, find: "topic = 'Royalty'"}
+  - {say: "anything but violet", kind: not, find: "topic = 'Royalty' and colour != 'Violet'"}
+- - {say: "My late father collected Malta for 50 years, but I only do Norway", kind: distractor, find: "country = 'Norway'"}
+- - {say: "what was the print run of the Inverted Frigate", kind: name, tell: [print_run], of: "Inverted Frigate"}
+  - {say: "is it mint?", kind: yes-no, is: "condition = 'Mint'"}
+- - {say: "an inexpensive sport stamp for my grandson", kind: vague, like: "topic = 'Sport' and price <= 47"}
+- - {say: "I need perforation 14", kind: unknown-column, cannot: true}
+- - {say: "mint Japanese stamps for under a tenner", kind: nothing, find: "country = 'Japan' and condition = 'Mint' and price < 10"}
+- - {say: "blue, used", kind: plain, find: "colour = 'Blue' and condition = 'Used'"}
+  - {say: "make it brown", kind: change, find: "colour = 'Brown' and condition = 'Used'"}
+  - {say: "keep going", kind: next, next: true}
+- - {say: "anything with aeroplanes on, from NZ", kind: wording, find: "topic = 'Aviation' and country = 'New Zealand'"}
+- - {say: "print run below 50,000", kind: compare, find: "print_run < 50000"}
+  - {say: "engraved", kind: plain, find: "print_run < 50000 and printing = 'Engraved'"}
+  - {say: "country and year please", kind: ask, tell: [country, year]}
+- - {say: "how do I reset my email password", kind: off-topic, cannot: true}
+- - {say: "Canadian issues from the 1940s", kind: date, find: "country = 'Canada' and year between 1940 and 1949"}
+- - {say: "most valuable stamp you have", kind: best, find: "1 = 1", order: "price desc"}
+  - {say: "does it come with a certificate of authenticity", kind: unknown-column, cannot: true}
+- - {say: "I'd take Malta or Iceland, as long as it's sport", kind: or, find: "country in ('Malta', 'Iceland') and topic = 'Sport'"}
+- - {say: "Do you sell hinged stamps from Norway?", kind: plain, find: "condition = 'Hinged' and country = 'Norway'"}
+  - {say: "the newest one", kind: best, find: "condition = 'Hinged' and country = 'Norway'", order: "year desc"}
+  - {say: "is there an older one than that", kind: relative, like: "condition = 'Hinged' and country = 'Norway' and year < :year"}
+- - {say: "show me the green ones, all of them", kind: list, find: "colour = 'Green'", list: true}
+  - {say: "last on the list", kind: pick, pick: -1}
+  - {say: "hm and the first", kind: pick, pick: 1}
+- - {say: "any with dinosaurs on", kind: unknown-value, cannot: true}
+- - {say: "unwatermarked flowers", kind: not, find: "topic = 'Flowers' and watermark = 0"}
+  - {say: "I can go up to 70 pounds", kind: compare, find: "topic = 'Flowers' and watermark = 0 and price <= 70"}
+  - {say: "oh go on then, up to 100", kind: change, find: "topic = 'Flowers' and watermark = 0 and price <= 100"}
+- - {say: "Is Ski Jumper from Norway?", kind: yes-no, is: "country = 'Norway'", of: "Ski Jumper"}
+- - {say: "price of the zepelin one", kind: name, tell: [price], of: "Zeppelin Crossing"}
+- - {say: "what's the average price of a used stamp", kind: count, number: "select avg(price) from t where condition = 'Used'"}
+- - {say: "purple ones from norway", kind: wording, find: "colour = 'Violet' and country = 'Norway'"}
+  - {say: "what's the topic of that one", kind: ask, tell: [topic]}
+- - {say: "issued 1920-1939", kind: range, find: "year between 1920 and 1939"}
+  - {say: "watermarked", kind: flag, find: "year between 1920 and 1939 and watermark = 1"}
+  - {say: "others?", kind: next, next: true}
+- - {say: "looking for a really old one from New Zealand", kind: vague, like: "country = 'New Zealand' and year <= 1937"}
+- - {say: "I've more ships than I know what to do with. Show me birds", kind: distractor, find: "topic = 'Birds'"}
+  - {say: "which had the smallest print run", kind: best, find: "topic = 'Birds'", order: "print_run asc"}
+- - {say: "Canada, over 80 quid", kind: compare, find: "country = 'Canada' and price > 80"}
+- - {say: "litho printed sports stamps", kind: wording, find: "printing = 'Lithographed' and topic = 'Sport'"}
+  - {say: "clear that, I want mint ships", kind: change, find: "condition = 'Mint' and topic = 'Ships'"}
+- - {say: "aviation from anywhere other than Iceland", kind: not, find: "topic = 'Aviation' and country != 'Iceland'"}
+- - {say: "a photogravure from Japan", kind: plain, find: "printing = 'Photogravure' and country = 'Japan'"}
+- - {say: "dearest royalty stamp", kind: best, find: "topic = 'Royalty'", order: "price desc"}
+  - {say: "Have you a more recent one?", kind: relative, like: "topic = 'Royalty' and year > :year"}
+- - {say: "flowers, Norway", kind: plain, find: "topic = 'Flowers' and country = 'Norway'"}
+  - {say: "how many were printed", kind: ask, tell: [print_run]}
+- - {say: "I'm missing a red one from Canada", kind: plain, find: "colour = 'Red' and country = 'Canada'"}
+  - {say: "when was that issued", kind: ask, tell: [year]}

@@ -1,0 +1,77 @@
+name: variety
+conversations:
+- - {say: "Good morning. I'm looking for barley from Mexico.", kind: plain, find: "crop = 'Barley' and country = 'Mexico'"}
+  - {say: "When was it collected?", kind: ask, tell: [collected]}
+  - {say: "Can it be ordered?", kind: yes-no, is: "available = 1"}
+- - {say: "what corn do you hold", kind: wording, find: "crop = 'Maize'"}
+  - {say: "germination above 80%", kind: compare, find: "crop = 'Maize' and germination > 80"}
+  - {say: "ok, and another?", kind: next, next: true}
+- - {say: "endangered wheat", kind: flag, find: "crop = 'Wheat' and endangered = 1"}
+  - {say: "same thing for beans", kind: change, find: "crop = 'Bean' and endangered = 1"}
+  - {say: "how many seeds are left of that one", kind: ask, tell: [stock]}
+- - {say: "which tomato matures fastest", kind: best, find: "crop = 'Tomato'", order: "maturity asc"}
+  - {say: "where's it from", kind: ask, tell: [country]}
+  - {say: "do you have one that germinates better", kind: relative, like: "crop = 'Tomato' and germination > :germination"}
+- - {say: "anything collected before 1980", kind: date, find: "collected < 1980"}
+  - {say: "from India", kind: plain, find: "collected < 1980 and country = 'India'"}
+- - {say: "beans, excluding the Mexican ones", kind: not, find: "crop = 'Bean' and country != 'Mexico'"}
+- - {say: "wheat or barley that tolerates drought", kind: or, find: "crop in ('Wheat', 'Barley') and tolerates like '%drought%'"}
+  - {say: "only what's available to order", kind: flag, find: "crop in ('Wheat', 'Barley') and tolerates like '%drought%' and available = 1"}
+- - {say: "I'm after quinoa", kind: unknown-value, cannot: true}
+- - {say: "70 to 100 days to maturity, maize", kind: range, find: "crop = 'Maize' and maturity between 70 and 100"}
+- - {say: "list the lentils", kind: list, find: "crop = 'Lentil'", list: true}
+  - {say: "tell me about the last one", kind: pick, pick: -1}
+  - {say: "how is it stored?", kind: ask, tell: [storage]}
+- - {say: "How many of your varieties come from Ethiopia?", kind: count, number: "select count(*) from t where country = 'Ethiopia'"}
+- - {say: "The tomatoes were a disaster last summer so this year I'm trying lentils", kind: distractor, find: "crop = 'Lentil'"}
+- - {say: "germination rate for Harvest Drum", kind: name, tell: [germination], of: "Harvest Drum"}
+  - {say: "is it endangered", kind: yes-no, is: "endangered = 1"}
+- - {say: "a bean that's quick to mature", kind: vague, like: "crop = 'Bean' and maturity <= 123"}
+- - {say: "which ones are certified organic", kind: unknown-column, cannot: true}
+- - {say: "lentils from Ethiopia please", kind: nothing, find: "crop = 'Lentil' and country = 'Ethiopia'"}
+- - {say: "peruvian tomatos", kind: wording, find: "country = 'Peru' and crop = 'Tomato'"}
+  - {say: "whichever you have the most seeds of", kind: best, find: "country = 'Peru' and crop = 'Tomato'", order: "stock desc"}
+- - {say: "what's in cryogenic storage", kind: plain, find: "storage = 'Cryogenic'"}
+  - {say: "leave out the maize", kind: not, find: "storage = 'Cryogenic' and crop != 'Maize'"}
+  - {say: "next one pls", kind: next, next: true}
+- - {say: "can you help me with my tax return", kind: off-topic, cannot: true}
+- - {say: "Doing the stock check. Which have fewer than 1000 seeds?", kind: compare, find: "stock < 1000"}
+  - {say: "crop and country for that one?", kind: ask, tell: [crop, country]}
+- - {say: "a frost tolerant tomato", kind: plain, find: "crop = 'Tomato' and tolerates like '%frost%'"}
+  - {say: "how deep do I sow it", kind: unknown-column, cannot: true}
+- - {say: "What's the oldest sample in the collection?", kind: best, find: "1 = 1", order: "collected asc"}
+  - {say: "and something more recent than that?", kind: relative, like: "collected > :collected"}
+- - {say: "from Turkey or Italy, kept in the freezer", kind: or, find: "country in ('Turkey', 'Italy') and storage = 'Freezer'"}
+  - {say: "cold room rather than freezer", kind: change, find: "country in ('Turkey', 'Italy') and storage = 'Cold room'"}
+- - {say: "maize collected since 2010", kind: date, find: "crop = 'Maize' and collected >= 2010"}
+- - {say: "does Falcon Ridge tolerate salt?", kind: yes-no, is: "tolerates like '%salt%'", of: "Falcon Ridge"}
+  - {say: "so what does it tolerate", kind: ask, tell: [tolerates]}
+- - {say: "Barley which is not endangered", kind: not, find: "crop = 'Barley' and endangered = 0"}
+  - {say: "we need 4,000 seeds minimum", kind: compare, find: "crop = 'Barley' and endangered = 0 and stock >= 4000"}
+  - {say: "2,000 would do actually", kind: change, find: "crop = 'Barley' and endangered = 0 and stock >= 2000"}
+- - {say: "Show everything you've got from Italy", kind: list, find: "country = 'Italy'", list: true}
+  - {say: "no. 1", kind: pick, pick: 1}
+- - {say: "my plot is by the sea and the soil's really salty, what beans would cope", kind: wording, find: "crop = 'Bean' and tolerates like '%salt%'"}
+- - {say: "seeds from Australia?", kind: unknown-value, cannot: true}
+- - {say: "germination between 60 and 75 percent", kind: range, find: "germination between 60 and 75"}
+  - {say: "just wheat", kind: plain, find: "germination between 60 and 75 and crop = 'Wheat'"}
+  - {say: "how long till it's mature", kind: ask, tell: [maturity]}
+- - {say: "where did grandmothers apron come from", kind: name, tell: [country], of: "Grandmother's Apron"}
+- - {say: "total seeds in stock across all the lentils?", kind: count, number: "select sum(stock) from t where crop = 'Lentil'"}
+- - {say: "I want barley with good germination", kind: vague, like: "crop = 'Barley' and germination >= 76"}
+- - {say: "I teach a class of 30 and we're doing a project on Peru, what have you got from there?", kind: distractor, find: "country = 'Peru'"}
+  - {say: "ones we can actually order", kind: flag, find: "country = 'Peru' and available = 1"}
+  - {say: "any more", kind: next, next: true}
+- - {say: "turkey, bean", kind: plain, find: "country = 'Turkey' and crop = 'Bean'"}
+  - {say: "drop the country, any origin is fine", kind: change, find: "crop = 'Bean'"}
+  - {say: "highest germination rate", kind: best, find: "crop = 'Bean'", order: "germination desc"}
+- - {say: "Indian varieties that aren't kept in the freezer", kind: not, find: "country = 'India' and storage != 'Freezer'"}
+- - {say: "our season is short, 90 days at the very most", kind: compare, find: "maturity <= 90"}
+  - {say: "and blight resistant", kind: wording, find: "maturity <= 90 and tolerates like '%blight%'"}
+- - {say: "the wheat with the fewest seeds left", kind: best, find: "crop = 'Wheat'", order: "stock asc"}
+  - {say: "not enough for us, one with a bigger stock?", kind: relative, like: "crop = 'Wheat' and stock > :stock"}
+- - {say: "Is there any maize from India in the bank?", kind: plain, find: "crop = 'Maize' and country = 'India'"}
+  - {say: "never mind all that. Ethiopian barley", kind: change, find: "crop = 'Barley' and country = 'Ethiopia'"}
+- - {say: "have you any wheat from Peru", kind: plain, find: "crop = 'Wheat' and country = 'Peru'"}
+  - {say: "which year is the sample from", kind: ask, tell: [collected]}
+- - {say: "tomatoes taking longer than 140 days", kind: compare, find: "crop = 'Tomato' and maturity > 140"}

@@ -1,0 +1,78 @@
+name: model
+conversations:
+- - {say: "Hello, I'm shopping for a refractor", kind: plain, find: "design = 'Refractor'"}
+  - {say: "my ceiling is $250", kind: compare, find: "design = 'Refractor' and price <= 250"}
+  - {say: "what does it weigh", kind: ask, tell: [weight]}
+  - {say: "is a carry case included?", kind: yes-no, is: "accessories like '%carry case%'"}
+- - {say: "kestrel maksutov", kind: plain, find: "brand = 'Kestrel' and design = 'Maksutov'"}
+  - {say: "what else is there", kind: next, next: true}
+- - {say: "Which Dobsonian has the biggest aperture?", kind: best, find: "design = 'Dobsonian'", order: "aperture desc"}
+  - {say: "I'd never get that up the stairs. Something lighter?", kind: relative, like: "design = 'Dobsonian' and weight < :weight"}
+  - {say: "and that one costs what", kind: ask, tell: [price]}
+- - {say: "I can't find anything in the sky by myself so it needs GoTo. Lumina if you have it", kind: flag, find: "goto = 1 and brand = 'Lumina'"}
+  - {say: "what about Hoshino", kind: change, find: "goto = 1 and brand = 'Hoshino'"}
+  - {say: "ok I can live with or without goto", kind: change, find: "brand = 'Hoshino'"}
+- - {say: "good for planets, just not a refractor", kind: not, find: "best_for = 'Planets' and design != 'Refractor'"}
+  - {say: "who makes it?", kind: ask, tell: [brand]}
+- - {say: "Either a Brandt or a Lumina, on an equatorial mount", kind: or, find: "brand in ('Brandt', 'Lumina') and mount = 'Equatorial'"}
+- - {say: "aperture somewhere from 120 to 150 mm", kind: range, find: "aperture between 120 and 150"}
+  - {say: "for deep sky", kind: plain, find: "aperture between 120 and 150 and best_for = 'Deep sky'"}
+  - {say: "and the lowest priced of those", kind: best, find: "aperture between 120 and 150 and best_for = 'Deep sky'", order: "price asc"}
+- - {say: "a lightweight scope for looking at the moon", kind: vague, like: "best_for = 'Moon' and weight <= 8.35"}
+- - {say: "Do you stock Celestron?", kind: unknown-value, cannot: true}
+- - {say: "Could you list the Cassegrains for me", kind: list, find: "design = 'Cassegrain'", list: true}
+  - {say: "third one please", kind: pick, pick: 3}
+  - {say: "focal length?", kind: ask, tell: [focal_length]}
+- - {say: "how many reflectors do you carry", kind: count, number: "select count(*) from t where design = 'Reflector'"}
+- - {say: "My neighbour swears by his Kestrel but I've set my heart on a Hoshino", kind: distractor, find: "brand = 'Hoshino'"}
+- - {say: "got any dobs", kind: wording, find: "design = 'Dobsonian'"}
+  - {say: "under 20 kilos", kind: compare, find: "design = 'Dobsonian' and weight < 20"}
+  - {say: "show me a different one", kind: next, next: true}
+- - {say: "how much is the Polaris Cub going for", kind: name, tell: [price], of: "Polaris Cub"}
+  - {say: "does it have goto?", kind: yes-no, is: "goto = 1"}
+- - {say: "I want one with at least a five year warranty", kind: unknown-column, cannot: true}
+- - {say: "cassegrain for less than 500 dollars", kind: nothing, find: "design = 'Cassegrain' and price < 500"}
+- - {say: "what do you have for astrophotography", kind: plain, find: "best_for = 'Astrophotography'"}
+  - {say: "nothing from Orwell Optics, had a bad experience", kind: not, find: "best_for = 'Astrophotography' and brand != 'Orwell Optics'"}
+  - {say: "what comes in the box with it", kind: ask, tell: [accessories]}
+- - {say: "what's my horoscope for today", kind: off-topic, cannot: true}
+- - {say: "alt-az mount, made by orwell", kind: wording, find: "mount = 'Altazimuth' and brand = 'Orwell Optics'"}
+- - {say: "whats the most expensive telescope in the shop", kind: best, find: "1 = 1", order: "price desc"}
+  - {say: "Wow. What aperture and weight are we talking?", kind: ask, tell: [aperture, weight]}
+  - {say: "yeah I need something more affordable than that", kind: relative, like: "price < :price"}
+- - {say: "focal length over 1500mm", kind: compare, find: "focal_length > 1500"}
+  - {say: "with goto", kind: flag, find: "focal_length > 1500 and goto = 1"}
+- - {say: "I would like a Brandt refractor, please.", kind: plain, find: "brand = 'Brandt' and design = 'Refractor'"}
+  - {say: "Sorry, reflector. I always mix those up.", kind: change, find: "brand = 'Brandt' and design = 'Reflector'"}
+  - {say: "What colour is the tube?", kind: unknown-column, cannot: true}
+- - {say: "reflector or dobsonian, 300 bucks max", kind: or, find: "design in ('Reflector', 'Dobsonian') and price <= 300"}
+  - {say: "which mount does that use", kind: ask, tell: [mount]}
+- - {say: "must come with a solar filter and a phone adapter", kind: flag, find: "accessories like '%solar filter%' and accessories like '%phone adapter%'"}
+- - {say: "a Maksutov without GoTo, I like doing it by hand", kind: not, find: "design = 'Maksutov' and goto = 0"}
+  - {say: "lightest?", kind: best, find: "design = 'Maksutov' and goto = 0", order: "weight asc"}
+  - {say: "is there one with more aperture", kind: relative, like: "design = 'Maksutov' and goto = 0 and aperture > :aperture"}
+- - {say: "Is the Mirach Ghost a Dobsonian?", kind: yes-no, is: "design = 'Dobsonian'", of: "Mirach Ghost"}
+- - {say: "budget's $400-600", kind: range, find: "price between 400 and 600"}
+  - {say: "scratch that, 600 to 900", kind: change, find: "price between 600 and 900"}
+  - {say: "another", kind: next, next: true}
+- - {say: "let me see all the Hoshino models", kind: list, find: "brand = 'Hoshino'", list: true}
+  - {say: "the second one looks interesting", kind: pick, pick: 2}
+- - {say: "nothing fancy, just a budget reflector for my kid", kind: vague, like: "design = 'Reflector' and price <= 384"}
+- - {say: "any binoculars?", kind: unknown-value, cannot: true}
+- - {say: "I mostly want to look at galaxies and nebulae", kind: wording, find: "best_for = 'Deep sky'"}
+  - {say: "at least 150mm of aperture", kind: compare, find: "best_for = 'Deep sky' and aperture >= 150"}
+- - {say: "What does a Maksutov cost on average?", kind: count, number: "select avg(price) from t where design = 'Maksutov'"}
+- - {say: "what's the albireo best for", kind: name, tell: [best_for], of: "Albireo Duet"}
+- - {say: "my daughter turns 12 on Friday and she's asked for a Lumina", kind: distractor, find: "brand = 'Lumina'"}
+  - {say: "no equatorial mounts, too fiddly", kind: not, find: "brand = 'Lumina' and mount != 'Equatorial'"}
+- - {say: "Orwell Optics reflector", kind: plain, find: "brand = 'Orwell Optics' and design = 'Reflector'"}
+  - {say: "how big is the aperture on it", kind: ask, tell: [aperture]}
+  - {say: "start again. I want a Kestrel for planets", kind: change, find: "brand = 'Kestrel' and best_for = 'Planets'"}
+- - {say: "cassegrane with a barlow", kind: wording, find: "design = 'Cassegrain' and accessories like '%Barlow lens%'"}
+- - {say: "something on an equatorial mount for the Moon", kind: plain, find: "mount = 'Equatorial' and best_for = 'Moon'"}
+  - {say: "can't be heavier than 8 kg", kind: compare, find: "mount = 'Equatorial' and best_for = 'Moon' and weight <= 8"}
+- - {say: "any design apart from Maksutov, from Lumina", kind: not, find: "design != 'Maksutov' and brand = 'Lumina'"}
+- - {say: "Show me a Hoshino Dobsonian", kind: plain, find: "brand = 'Hoshino' and design = 'Dobsonian'"}
+  - {say: "what's it good for", kind: ask, tell: [best_for]}
+- - {say: "need a Maksutov for planets", kind: plain, find: "design = 'Maksutov' and best_for = 'Planets'"}
+  - {say: "price pls", kind: ask, tell: [price]}

@@ -1,0 +1,77 @@
+name: job
+conversations:
+- - {say: "German to English please", kind: plain, find: "source = 'German' and target = 'English'"}
+  - {say: "finance", kind: plain, find: "source = 'German' and target = 'English' and field = 'Finance'"}
+  - {say: "when's it due", kind: ask, tell: [deadline]}
+  - {say: "is there another like it", kind: next, next: true}
+- - {say: "I translate into French from English, what have you got?", kind: plain, find: "source = 'English' and target = 'French'"}
+  - {say: "has to pay at least 500", kind: compare, find: "source = 'English' and target = 'French' and fee >= 500"}
+  - {say: "how many words is that", kind: ask, tell: [words]}
+- - {say: "open jobs due before 1 April 2027", kind: date, find: "status = 'Open' and deadline < '2027-04-01'"}
+  - {say: "which is the most urgent", kind: best, find: "status = 'Open' and deadline < '2027-04-01'", order: "deadline asc"}
+  - {say: "can't make that. one with a later deadline?", kind: relative, like: "status = 'Open' and deadline > :deadline"}
+- - {say: "Legal work, but not for Norcott, they pay late", kind: not, find: "field = 'Legal' and client != 'Norcott'"}
+  - {say: "does it need to be certified", kind: yes-no, is: "certified = 1"}
+- - {say: "medical or technical, into Spanish", kind: or, find: "field in ('Medical', 'Technical') and target = 'Spanish'"}
+- - {say: "something in the 2000-5000 word range out of English", kind: range, find: "source = 'English' and words between 2000 and 5000"}
+  - {say: "who's the client", kind: ask, tell: [client]}
+- - {say: "any Portuguese going?", kind: unknown-value, cannot: true}
+- - {say: "List the jobs that are on hold.", kind: list, find: "status = 'On hold'", list: true}
+  - {say: "Open the second one.", kind: pick, pick: 2}
+  - {say: "Source and target language?", kind: ask, tell: [source, target]}
+- - {say: "how many jobs have we got from Zenwick", kind: count, number: "select count(*) from t where client = 'Zenwick'"}
+- - {say: "just a small technical job to fill an afternoon", kind: vague, like: "field = 'Technical' and words <= 3900"}
+- - {say: "I'm a sworn translator, show me certified legal jobs", kind: flag, find: "field = 'Legal' and certified = 1"}
+  - {say: "or medical instead", kind: change, find: "field = 'Medical' and certified = 1"}
+  - {say: "certified or not, I don't mind really", kind: change, find: "field = 'Medical'"}
+- - {say: "JP > EN", kind: wording, find: "source = 'Japanese' and target = 'English'"}
+  - {say: "best paid one?", kind: best, find: "source = 'Japanese' and target = 'English'", order: "fee desc"}
+  - {say: "that's huge, got one with fewer words", kind: relative, like: "source = 'Japanese' and target = 'English' and words < :words"}
+- - {say: "What's the fee for the Forklift Manual?", kind: name, tell: [fee], of: "Forklift Manual"}
+  - {say: "is it still open", kind: yes-no, is: "status = 'Open'"}
+- - {say: "Just delivered 9000 words of legal and my brain is fried. Marketing this time please", kind: distractor, find: "field = 'Marketing'"}
+  - {say: "anything that isn't in Phrase", kind: not, find: "field = 'Marketing' and tool != 'Phrase'"}
+- - {say: "only jobs where the source file is a PDF", kind: unknown-column, cannot: true}
+- - {say: "Japanese to Polish", kind: nothing, find: "source = 'Japanese' and target = 'Polish'"}
+- - {say: "recommend me a good podcast for the commute", kind: off-topic, cannot: true}
+- - {say: "Which Mirabel jobs use Trados?", kind: plain, find: "client = 'Mirabel' and tool = 'Trados'"}
+  - {say: "the certified ones", kind: flag, find: "client = 'Mirabel' and tool = 'Trados' and certified = 1"}
+  - {say: "skip that one", kind: next, next: true}
+- - {say: "technical with a deadline in May", kind: date, find: "field = 'Technical' and deadline between '2027-05-01' and '2027-05-31'"}
+- - {say: "financial texts for okapi", kind: wording, find: "field = 'Finance' and client = 'Okapi Partners'"}
+  - {say: "status?", kind: ask, tell: [status]}
+- - {say: "into English, no longer than 1,500 words", kind: compare, find: "target = 'English' and words <= 1500"}
+- - {say: "from English into German", kind: plain, find: "source = 'English' and target = 'German'"}
+  - {say: "oops, opposite direction", kind: change, find: "source = 'German' and target = 'English'"}
+  - {say: "who's the project manager on it", kind: unknown-column, cannot: true}
+- - {say: "I have licences for memoQ and Trados so either is fine. French source", kind: or, find: "tool in ('memoQ', 'Trados') and source = 'French'"}
+- - {say: "biggest job by word count", kind: best, find: "1 = 1", order: "words desc"}
+  - {say: "what does it pay and what's the deadline", kind: ask, tell: [fee, deadline]}
+- - {say: "can you show all of Halden Group's jobs", kind: list, find: "client = 'Halden Group'", list: true}
+  - {say: "the one at the top", kind: pick, pick: 1}
+- - {say: "Do you have literary translation?", kind: unknown-value, cannot: true}
+- - {say: "fee from €300 to €700, medical", kind: range, find: "field = 'Medical' and fee between 300 and 700"}
+  - {say: "and what else", kind: next, next: true}
+- - {say: "What's the total word count of the jobs on hold?", kind: count, number: "select sum(words) from t where status = 'On hold'"}
+- - {say: "which cat tool for the yogurt advert", kind: name, tell: [tool], of: "Yoghurt Advert"}
+- - {say: "markting jobs nobody has taken yet, open ones", kind: wording, find: "field = 'Marketing' and status = 'Open'"}
+  - {say: "over 2500 words", kind: compare, find: "field = 'Marketing' and status = 'Open' and words > 2500"}
+- - {say: "from English to any language except Spanish", kind: not, find: "source = 'English' and target != 'Spanish'"}
+- - {say: "I live in Spain but my source language is Polish", kind: distractor, find: "source = 'Polish'"}
+  - {say: "what field is it in", kind: ask, tell: [field]}
+- - {say: "a well paid finance job would be nice", kind: vague, like: "field = 'Finance' and fee >= 472.5"}
+- - {say: "Is the Investor Deck for Zenwick?", kind: yes-no, is: "client = 'Zenwick'", of: "Investor Deck"}
+- - {say: "I'm away till then so deadline after April 20th, legal", kind: date, find: "field = 'Legal' and deadline > '2027-04-20'"}
+- - {say: "Spanish into English, no certification needed", kind: not, find: "source = 'Spanish' and target = 'English' and certified = 0"}
+  - {say: "shortest one", kind: best, find: "source = 'Spanish' and target = 'English' and certified = 0", order: "words asc"}
+  - {say: "anything that pays more?", kind: relative, like: "source = 'Spanish' and target = 'English' and certified = 0 and fee > :fee"}
+- - {say: "assigned jobs for Norcott", kind: plain, find: "status = 'Assigned' and client = 'Norcott'"}
+  - {say: "now the open ones", kind: change, find: "status = 'Open' and client = 'Norcott'"}
+  - {say: "below 600 euros", kind: compare, find: "status = 'Open' and client = 'Norcott' and fee < 600"}
+- - {say: "memo q jobs into german", kind: wording, find: "tool = 'memoQ' and target = 'German'"}
+- - {say: "which Zenwick jobs require certification", kind: flag, find: "client = 'Zenwick' and certified = 1"}
+- - {say: "Hi, any medical work from Okapi Partners?", kind: plain, find: "field = 'Medical' and client = 'Okapi Partners'"}
+  - {say: "what software would I need for it", kind: ask, tell: [tool]}
+- - {say: "target language Polish", kind: plain, find: "target = 'Polish'"}
+  - {say: "3000 words and up", kind: compare, find: "target = 'Polish' and words >= 3000"}
+  - {say: "how much would I earn", kind: ask, tell: [fee]}
