@@ -18,6 +18,7 @@ from benchmarks import harness
 from benchmarks.against_ted import copy_with
 from benchmarks.harness import WORK, command
 from benchmarks.scale import resident_mb, timed
+from rasa_kbmem.state.readings import THRESHOLDS, Thresholds, settled
 from rasa_kbmem.yaml_files import read_yaml, yaml_text
 from tests.servers import rasa_server
 
@@ -65,25 +66,29 @@ def messages(count):
         yield text.format(number=10 + at, **values) + " " * (at // len(_MESSAGES))
 
 
-def thresholds():
-    """Messages of the held-out tables. One is right if its act and all its roles and columns are."""
-    from rasa_kbmem.backends.knowledge_base import KnowledgeBase
-    from rasa_kbmem.nlu.extractor import MentionExtractor
+def held_out_cases(networks):
+    """Each message of the tables that training leaves out, with its parse."""
     from rasa_kbmem.nlu.parser.linker import Linker
-    from rasa_kbmem.ontology import Ontology
-    from rasa_kbmem.state.dialogue_state import DialogueState
-    from rasa_kbmem.state.readings import THRESHOLDS, Thresholds, settled
     from rasa_kbmem_converters.pretraining.corpus import split_tables
     from rasa_kbmem_converters.pretraining.examples import TODAY
 
-    networks, state = _networks(), DialogueState(MentionExtractor(KnowledgeBase(), Ontology()))
-    cases = [
+    return [
         (message, networks.parse(linker, message.text, TODAY))
         for table in split_tables()[1]
         for linker in [Linker(table.profiles, networks.embed)]
         for message in table.messages
         if all(piece.column != "*" for piece in message.pieces)
     ]
+
+
+def shares(cases, least=THRESHOLDS):
+    """Right, owned up and wrong. A message is right if its act and all its roles and columns are."""
+    from rasa_kbmem.backends.knowledge_base import KnowledgeBase
+    from rasa_kbmem.nlu.extractor import MentionExtractor
+    from rasa_kbmem.ontology import Ontology
+    from rasa_kbmem.state.dialogue_state import DialogueState
+
+    state = DialogueState(MentionExtractor(KnowledgeBase(), Ontology()))
 
     def gists(readings):
         alike = {"also": "eq", "low": "min", "high": "max"}
@@ -92,24 +97,26 @@ def thresholds():
             for r in readings
         }
 
-    def verdict(message, parse, least):
+    def verdict(message, parse):
         found = [settled(state, span, least) for span in parse.spans]
         wanted, got = gists(p for p in message.pieces if p.role), gists(r for each, _ in found for r in each)
         if parse.act == "other" or ("wish", "") in got or not all(is_sure for _, is_sure in found):
             return "right" if message.act == "other" or ("wish", "") in wanted else "owned up"
         return "right" if (parse.act, got) == (message.act, wanted) else "wrong"
 
+    counts = Counter(verdict(*case) for case in cases)
+    return [f"{100 * counts[name] / len(cases):.1f}" for name in ("right", "owned up", "wrong")]
+
+
+def thresholds():
+    cases = held_out_cases(shipped_networks())
     yield [f"Thresholds, on {len(cases)} messages", "Right, %", "Owned up, %", "Wrong, %"]
     others = (Thresholds(*each) for each in product((0.3, 0.5), (0.5, 0.7, 0.85), (0.5, 0.62, 0.75)))
     for least in (THRESHOLDS, *others):
-        counts = Counter(verdict(*case, least) for case in cases)
-        yield [
-            str(tuple(least)),
-            *(f"{100 * counts[name] / len(cases):.1f}" for name in ("right", "owned up", "wrong")),
-        ]
+        yield [str(tuple(least)), *shares(cases, least)]
 
 
-def _networks():
+def shipped_networks():
     from rasa_kbmem.nlu.parser.parser import load_networks, store_encoder
     from rasa_kbmem.parse import ENCODER
 
@@ -131,7 +138,7 @@ def parsing():
         write_table(WORK / "parsing.csv", columns, rows)
         matcher = Matcher(KnowledgeBase(read_file(WORK / "parsing.csv", {})), Lexicon())
         memory, started = resident_mb(), perf_counter()
-        parser = Parser(_networks(), matcher)
+        parser = Parser(shipped_networks(), matcher)
         parser.parse("hello", date.today())
         set_up, times = perf_counter() - started, []
         for text in messages(600):

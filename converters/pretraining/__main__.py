@@ -9,7 +9,7 @@ from safetensors.numpy import load_file, save_file
 
 from rasa_kbmem.nlu.language import language
 from rasa_kbmem.nlu.parser.encoder import Pieces, fetch_encoder, frozen_weights
-from rasa_kbmem.nlu.parser.linker import has_meaning
+from rasa_kbmem.nlu.parser.likeness import has_meaning
 from rasa_kbmem.nlu.parser.network import WEIGHTS, Tagger
 from rasa_kbmem.nlu.parser.phrases import COMMON_WORDS, PhraseVectors
 from rasa_kbmem.parse import ENCODER

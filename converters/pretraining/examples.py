@@ -9,7 +9,9 @@ from itertools import islice
 from rasa_kbmem.nlu.english import split_words
 from rasa_kbmem.nlu.parser.encoder import Pieces
 from rasa_kbmem.nlu.parser.inputs import inputs_of
-from rasa_kbmem.nlu.parser.linker import Embed, has_meaning
+from rasa_kbmem.nlu.parser.likeness import Embed, has_meaning
+from rasa_kbmem.nlu.parser.linker import Linked
+from rasa_kbmem.nlu.parser.links import EXACT
 from rasa_kbmem.training.arrays import Arrays, Batch, stack
 from rasa_kbmem_converters.pretraining.augmentation import augment, foreign, joined
 from rasa_kbmem_converters.pretraining.corpus import LabelledTable, Message
@@ -22,6 +24,7 @@ TODAY, SGD_TODAY = date(2027, 1, 6), date(2019, 3, 1)
 _SGD_SHARE, _TEMPLATE_SHARE, _FOREIGN_SHARE, _JOINED_SHARE = 0.15, 0.14, 0.006, 0.1
 # A version of a table is costly to make, so it serves this many examples.
 _PER_VERSION = 36
+_MASKED_SHARE = 0.15
 _POOL = 60  # batches
 
 
@@ -87,4 +90,13 @@ class Examples:
                 arrays |= targets_of(message, linked, version.linker, version.columns)
                 if self._rng.random() < 0.4:  # or it would know each column by its vector
                     arrays["column_vectors"] = 0 * arrays["column_vectors"]
+                if self._rng.random() < _MASKED_SHARE:  # so that it judges a value by the words around it
+                    self._mask_values(arrays, linked)
                 yield Arrays(arrays, len(arrays["pieces"]))
+
+    def _mask_values(self, arrays: Batch, linked: Linked) -> None:
+        values = {at + 1 for (at, _), link in linked.links.items() if link.way == EXACT}
+        places = [at for at, word in enumerate(arrays["piece_words"]) if word in values]
+        arrays["pieces"][places] = self._pieces.inputs(
+            self._pieces.split("[MASK]")[0][1:2] * len(places), places
+        )

@@ -77,9 +77,12 @@ def _word_labels(
             raise UnusableError
         # The linker cannot give the value, so the best that the parser can do is to say so.
         piece = piece._replace(role="unknown")
-    label = _label(piece, linker, columns)
     content = [at for at in words if is_content(linked.words[at])] or words
-    return {at: {label} if at in content else {label, NONE} for at in words}
+    roles = {at: linked.role_of(piece.role, at, columns.get(piece.column, -1)) for at in words}
+    return {
+        at: {_label(piece._replace(role=role), linker, columns), *[NONE] * (at not in content)}
+        for at, role in roles.items()
+    }
 
 
 def _label(piece: Piece, linker: Linker, columns: Mapping[str, int]) -> int:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rasa_kbmem.nlu.english import split_words
-from rasa_kbmem.nlu.parser.linker import Embed, Linker
+from rasa_kbmem.nlu.parser.likeness import Embed
+from rasa_kbmem.nlu.parser.linker import Linker
 from rasa_kbmem.nlu.parser.profiles import Profile
 from rasa_kbmem.nlu.parser.values import is_content
 from rasa_kbmem_converters.pretraining.corpus import LabelledTable

@@ -97,6 +97,8 @@ def _rank(table: str, header: str, cells: Sequence[str]) -> int:
     if mostly(_CODE):
         if is_own and _is_number_header(header):
             return 6 if last in _HEADERS["number"] else 5
+        if last in _HEADERS["number"]:
+            return 5  # as good as a plain column such as `sender`, so that the more distinct one wins
         return 3 if last in _HEADERS["code"] else 2
     return 1 if mostly(re.compile(r".*\d.*")) else 5
 

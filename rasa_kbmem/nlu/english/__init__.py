@@ -78,8 +78,25 @@ def kinds() -> dict[str, Kind]:
 def synonyms() -> dict[str, set[str]]:
     """For a phrase's key, the keys of those that mean the same."""
     found: dict[str, set[str]] = defaultdict(set)
-    for line in (_FOLDER / "synonyms.txt").read_text(encoding="utf-8").splitlines():
-        group = set() if line.startswith("#") else set(map(phrase_key, line.split(","))) - {""}
+    for line in _lines("synonyms.txt"):
+        group = set(map(phrase_key, line.split(","))) - {""}
         for key in group:
             found[key] |= group - {key}
     return dict(found)
+
+
+@cache
+def opposites() -> dict[str, list[tuple[list[str], list[str]]]]:
+    """For a property's key, each list of phrases that mean it, with those that mean its lack."""
+    found: dict[str, list[tuple[list[str], list[str]]]] = defaultdict(list)
+    for line in _lines("opposites.txt"):
+        one, other = ([phrase.strip() for phrase in side.split(",")] for side in line.split("|"))
+        for same, opposite in ((one, other), (other, one)):
+            for key in set(map(phrase_key, same)):
+                found[key].append((same, opposite))
+    return dict(found)
+
+
+def _lines(file: str) -> list[str]:
+    lines = (_FOLDER / file).read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]

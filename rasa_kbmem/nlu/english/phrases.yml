@@ -1,5 +1,7 @@
 # Small words that the dialogue state looks for, as tokens.
 negations: [not, "no", "'t", never, without, dont, non, nothing, nope]
+# These turn a word into its opposite.
+negating_affixes: [un, in, im, ir, il, dis, non, less, free]
 # Just before a negation, these undo it.
 affirming: [why]
 # With one of these, a tag takes the place of the earlier ones.

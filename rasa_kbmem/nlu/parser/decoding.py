@@ -78,9 +78,8 @@ def _readings_of(linked: Linked, profiles: Sequence[Profile], at: int, row: np.n
             found = [Reading((NOTHING, *OTHER_ROLES)[label])]
         else:
             column, role = divmod(label - FIRST_COLUMN_LABEL, len(COLUMN_ROLES))
-            found = list(
-                _with_values(Reading(COLUMN_ROLES[role], profiles[column].column.name), linked, at, column)
-            )
+            reading = Reading(linked.role_of(COLUMN_ROLES[role], at, column), profiles[column].column.name)
+            found = list(_with_values(reading, linked, at, column))
         readings.update(dict.fromkeys(found, float(row[label]) / len(found)))
     return readings
 

@@ -1,6 +1,6 @@
 """Proposes all that each word of a message could be for each column. It decides nothing."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from math import log1p
@@ -11,10 +11,11 @@ from rasa_kbmem.nlu.english import PHRASES, kinds, split_words
 from rasa_kbmem.nlu.language import language
 from rasa_kbmem.nlu.matcher import Matcher
 from rasa_kbmem.nlu.parser.headers import SHARE, SIGNS, HeaderIndex
-from rasa_kbmem.nlu.parser.links import EXACT, IN_PROSE, INITIALS, SIMILAR, TYPO, WAYS, Link
+from rasa_kbmem.nlu.parser.likeness import LIKENESS_FEATURES, Embed, Likeness
+from rasa_kbmem.nlu.parser.links import EXACT, IN_PROSE, INITIALS, TYPO, WAYS, Link
 from rasa_kbmem.nlu.parser.profiles import Profile
 from rasa_kbmem.nlu.parser.quantities import FIT, quantity_links
-from rasa_kbmem.nlu.parser.values import ValueIndex, is_content
+from rasa_kbmem.nlu.parser.values import ValueIndex
 from rasa_kbmem.parse import COLUMN_ROLES, RANKING_ROLES, VALUE_ROLES
 from rasa_kbmem.schema.column import ORDERED, TEXTUAL, Type
 from rasa_kbmem.schema.numbers import is_currency
@@ -24,17 +25,11 @@ _WAY, _SHAPE = 1, 1 + WAYS
 _FIT = _SHAPE + 6
 _SIGNS = _FIT + len(FIT)
 _LIKENESS = _SIGNS + SIGNS
-PAIR_FEATURES = _LIKENESS + 7
+PAIR_FEATURES = _LIKENESS + LIKENESS_FEATURES
 WORD_FEATURES = 4
 # The kinds of column that the network knows by name are the first in measures.yml.
 _NAMED_KINDS = 24
 COLUMN_FEATURES = len(Type) + _NAMED_KINDS + 9
-# Values are compared by meaning only in columns with no more than these, and up to a total.
-_MOST_COMPARED, _MOST_COMPARED_IN_ALL = 250, 600
-_LEAST_LIKENESS = 0.3
-
-# Gives phrases their unit vectors: [phrases, width]
-Embed = Callable[[Sequence[str]], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -46,6 +41,12 @@ class Linked:
     links: dict[tuple[int, int], Link]
     word_features: np.ndarray  # [words, WORD_FEATURES]
     pair_features: np.ndarray  # [words, columns, PAIR_FEATURES]
+    # The words that mean the opposite of a yes-or-no column. The network's yes to one is a no to the column.
+    opposed: set[tuple[int, int]]
+
+    def role_of(self, role: str, word: int, column: int) -> str:
+        """Turns the network's role into the column's, and back."""
+        return {"yes": "no", "no": "yes"}.get(role, role) if (word, column) in self.opposed else role
 
     def header_shares(self) -> np.ndarray:
         """For a word of a header, how much of that header the words around it are: [words, columns]"""
@@ -60,29 +61,12 @@ class Linked:
 class Linker:
     def __init__(self, profiles: Sequence[Profile], embed: Embed, matcher: Matcher | None = None) -> None:
         """`matcher` finds the values of columns too long for a profile, and those that stories teach."""
-        self.profiles, self._embed, self._matcher = profiles, embed, matcher
+        self.profiles, self._matcher = profiles, matcher
         self._values, self._headers = ValueIndex(profiles), HeaderIndex(profiles)
         self._numbers = {profile.column.name: at for at, profile in enumerate(profiles)}
-        self._header_vectors = embed([" ".join(profile.words) for profile in profiles])
-        self._vectors: dict[int, np.ndarray] = {}
-        room = _MOST_COMPARED_IN_ALL
-        for at, profile in sorted(enumerate(profiles), key=lambda each: len(each[1].values)):
-            is_category = not (profile.names_rows or profile.column.identifies or profile.is_prose)
-            if is_category and 0 < len(profile.values) <= min(_MOST_COMPARED, room):
-                self._vectors[at], room = embed(profile.values), room - len(profile.values)
-        # How like its nearest sibling a value is, on average. A synonym must be more alike than that.
-        self._cohesion = {
-            at: float(np.sort(each @ each.T)[:, -2].mean()) if len(each) > 1 else 0.5
-            for at, each in self._vectors.items()
-        }
-        self._centres = np.zeros_like(self._header_vectors)
-        for at, profile in enumerate(profiles):
-            some = profile.values[:: 1 + len(profile.values) // 5]
-            if at in self._vectors or (some and not profile.is_prose):
-                centre = (self._vectors[at] if at in self._vectors else embed(some)).mean(axis=0)
-                self._centres[at] = centre / np.linalg.norm(centre)
+        self._likeness = Likeness(profiles, embed)
         self.column_features = np.array(list(map(_column_features, profiles)), np.float32)
-        self.column_vectors = np.concatenate([self._header_vectors, self._centres], axis=1)
+        self.column_vectors = self._likeness.column_vectors
         self.allowed_roles = np.array(
             [[_allows(p, role) for role in COLUMN_ROLES] for p in profiles], np.float32
         )
@@ -107,7 +91,8 @@ class Linker:
             for at in range(link.first, link.stop):
                 links.setdefault((at, link.column), link)
                 longest[at] = max(longest[at], (link.stop - link.first) * (link.way <= TYPO))
-        for link in self._compare(words, features):
+        features[..., _LIKENESS:], similar = self._likeness.compare(words)
+        for link in similar:
             for at in range(link.first, link.stop):
                 links.setdefault((at, link.column), link)
         for (at, column), link in links.items():
@@ -127,9 +112,8 @@ class Linker:
             (zipf(word) / 7, not zipf(word), text[start].isupper(), text[start:end].isupper())
             for word, (start, end) in zip(words, spans, strict=True)
         ]
-        return Linked(
-            text, words, spans, links, np.array(own, np.float32).reshape(-1, WORD_FEATURES), features
-        )
+        word_features = np.array(own, np.float32).reshape(-1, WORD_FEATURES)
+        return Linked(text, words, spans, links, word_features, features, self._headers.opposed(words))
 
     def _matched(self, text: str, spans: Sequence[tuple[int, int]]) -> Iterator[Link]:
         matched = self._matcher.match(text) if self._matcher else None
@@ -142,46 +126,6 @@ class Linker:
                     yield Link(
                         inside[0], inside[-1] + 1, column, EXACT if match.exact else TYPO, (link.value,)
                     )
-
-    def _compare(self, words: Sequence[str], features: np.ndarray) -> Iterator[Link]:
-        """Adds how like each header and each column's values the words are, and links to the likest value."""
-        places = [at for at, word in enumerate(words) if has_meaning(word)]
-        if not places:
-            return
-        pairs = [at for at in places if at + 1 in places]
-        vectors = self._embed([words[at] for at in places])
-        # A pair is the sum of its words, which spares the encoder a pass over each message.
-        firsts = np.array([places.index(at) for at in pairs], int)
-        sums = vectors[firsts] + vectors[firsts + 1]
-        vectors = np.concatenate([vectors, sums / np.linalg.norm(sums, axis=1, keepdims=True)])
-        # For each word, its own phrase and the pairs that it ends and begins, or else the word again.
-        numbers = {at: number for number, at in enumerate(pairs, len(places))}
-        phrases = np.array([(n, numbers.get(at - 1, n), numbers.get(at, n)) for n, at in enumerate(places)])
-        likeness = np.zeros((len(places), len(self.profiles), PAIR_FEATURES - _LIKENESS), np.float32)
-        to_headers = vectors @ self._header_vectors.T
-        likeness[..., 0] = to_headers[: len(places)]
-        likeness[..., 1] = to_headers[phrases].max(axis=1)
-        likeness[..., 2] = likeness[..., 0] - likeness[:, 1:, 0].max(axis=1, keepdims=True)
-        likeness[..., 3] = vectors[: len(places)] @ self._centres.T
-        rows = np.arange(len(places))
-        for column, values in self._vectors.items():
-            scores = vectors @ values.T
-            scores[len(places) :] -= 0.05  # a pair must be clearly better than its words
-            chosen = phrases[rows, scores.max(axis=1)[phrases].argmax(axis=1)]
-            ranked = np.sort(scores[chosen], axis=1)
-            best, cohesion = ranked[:, -1], self._cohesion[column]
-            likeness[:, column, 4] = best
-            likeness[:, column, 5] = best - (ranked[:, -2] if len(values) > 1 else cohesion)
-            likeness[:, column, 6] = best - cohesion
-            for row in np.flatnonzero(best > _LEAST_LIKENESS):
-                value = self.profiles[column].values[scores[chosen[row]].argmax()]
-                yield Link(places[row], places[row] + 1, column, SIMILAR, (value,))
-        features[places, :, _LIKENESS:] = 2 * likeness
-
-
-def has_meaning(word: str) -> bool:
-    """Whether the word is compared with headers and values by its meaning."""
-    return word.isalpha() and is_content(word)
 
 
 def _column_features(profile: Profile) -> list[float]:

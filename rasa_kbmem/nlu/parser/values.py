@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -18,6 +19,7 @@ _SHORTEST_TYPO, _SHORTEST_WITH_TWO_TYPOS, _SHORTEST_CLIPPING = 4, 8, 3
 _FEW_WORDS = 3_000
 
 
+@lru_cache(maxsize=100_000)
 def is_content(word: str) -> bool:
     return word.isalnum() and language("en").zipf(word) < GRAMMATICAL + 0.2
 
