@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from rasa_kbmem.backends.table import StoredTable
+from rasa_kbmem.backends.table import DataTable
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.schema.query import Clause, Query
 from rasa_kbmem.schema.text import column_name
@@ -11,7 +11,7 @@ from rasa_kbmem_converters.corpus import Answer
 
 
 class Calls:
-    def __init__(self, calls: Sequence[Answer], table: StoredTable) -> None:
+    def __init__(self, calls: Sequence[Answer], table: DataTable) -> None:
         by_length: dict[int, list[Answer]] = defaultdict(list)
         for call in calls:
             by_length[len(_fields(call.text))].append(call)

@@ -37,7 +37,17 @@ def _parser() -> ArgumentParser:
         return added
 
     init = command(_init, "init")
-    init.add_argument("--kb", type=Path, required=True, metavar="FILE", help="CSV, TSV, XLSX, JSON or SQLite")
+    init.add_argument(
+        "--kb", required=True, metavar="FILE", help="CSV, TSV, XLSX, JSON, SQLite, or a database's URL"
+    )
+    init.add_argument(
+        "--scope",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="TABLE.COLUMN[=SLOT]",
+        help="show each user only the rows with their sender_id, or the slot's value, in this column",
+    )
     init.add_argument("--tables", nargs="+", default=[], metavar="NAME", help="those that the bot may read")
     init.add_argument("--columns", default="{}", metavar="YAML", help="as `columns:` in config.yml")
     init.add_argument("--out", type=Path, required=True, metavar="DIR", help="the new project's folder")
@@ -62,6 +72,7 @@ def _parser() -> ArgumentParser:
         each.add_argument(
             "--model", type=Path, default=Path("models"), help="an archive, or a folder's newest"
         )
+    explain.add_argument("--sender", default="user", metavar="ID", help="the user, for a bot with `scope:`")
     for each in (evaluate, compare):
         each.add_argument(
             "--stories", type=Path, default=Path("tests"), help="test stories: a file or a folder"
@@ -91,10 +102,13 @@ def _count(text: str) -> int:
 def _init(given: Namespace) -> None:
     """Make a bot that trains and chats at once, from a table."""
     from rasa_kbmem.project.starter import make_project
+    from rasa_kbmem.schema.tables import SENDER
     from rasa_kbmem.yaml_files import parse_yaml
 
-    make_project(given.kb, given.out, given.tables, parse_yaml(given.columns, "--columns"))
-    print(f"Wrote {given.out}. Next: cd {given.out} && rasa train && rasa shell")
+    scope = {column: slot or SENDER for column, _, slot in (each.partition("=") for each in given.scope)}
+    notes = make_project(given.kb, given.out, given.tables, parse_yaml(given.columns, "--columns"), scope)
+    shell = "rasa shell --conversation-id USER" if SENDER in scope.values() else "rasa shell"
+    print(*notes, f"Wrote {given.out}. Next: cd {given.out} && rasa train && {shell}", sep="\n")
 
 
 def _check(given: Namespace) -> int:
@@ -153,7 +167,7 @@ def _explain(given: Namespace) -> None:
     quiet_rasa()
     from rasa_kbmem.evaluation.explain import explain_chat
 
-    explain_chat(given.model, sys.stdin, sys.stdout)
+    explain_chat(given.model, sys.stdin, sys.stdout, given.sender)
 
 
 def quiet_rasa() -> None:

@@ -77,6 +77,8 @@ class Step:
     facts: tuple[str, ...] = ()
     # What a form collected. The messages that gave it are not part of the dialogue.
     collected: tuple[Entity, ...] = ()
+    # The values of the bot's own slots, which a query may take.
+    slots: Mapping[str, str] = field(default_factory=dict)
 
 
 START = BotTurn(LISTEN)

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 
 from rasa_kbmem.errors import KBMemError
 
-MODEL_FORMAT = 2
+MODEL_FORMAT = 3
 
 
 @contextmanager

@@ -8,6 +8,8 @@ MAX_FILE_BYTES = 500_000_000
 MAX_JSON_BYTES = 250_000_000
 # A workbook is compressed, and is parsed whole too.
 MAX_WORKBOOK_BYTES = 50_000_000
+# Of one column in a database. Where there are more, a message's words are looked up there.
+MAX_HELD_VALUES = 20_000
 # A longer cell is prose: it can be spoken and filtered on, but is not looked for in messages.
 MAX_VALUE_TOKENS = 12
 # How many objects action_kb_query takes from a knowledge base behind an API, to rank them.

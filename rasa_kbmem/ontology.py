@@ -112,6 +112,8 @@ class Ontology:
     # For each column, the operators that stories query it with.
     operators: Mapping[str, Sequence[str]] = field(default_factory=dict)
     constants: Mapping[str, Sequence[Constant]] = field(default_factory=dict)
+    # For each table, the clauses that take a slot's value in all its queries, as column, operator and value.
+    required: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
     # The columns to which a story's query gives several values, and what users say between those.
     listed_columns: Sequence[str] = ()
     conjunctions: Sequence[str] = ()

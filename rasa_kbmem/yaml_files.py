@@ -37,6 +37,10 @@ class _Dumper(yaml.CSafeDumper):
         return True
 
 
+class InlineList(list):
+    """A list that is written on one line."""
+
+
 class Inline(dict):
     """A mapping that is written on one line."""
 
@@ -56,6 +60,9 @@ _Dumper.add_representer(str, _write_text)
 _Dumper.add_representer(Block, lambda dumper, text: dumper.represent_scalar(_TEXT, str(text), "|"))
 _Dumper.add_representer(
     Inline, lambda dumper, data: dumper.represent_mapping("tag:yaml.org,2002:map", data, True)
+)
+_Dumper.add_representer(
+    InlineList, lambda dumper, data: dumper.represent_sequence("tag:yaml.org,2002:seq", data, True)
 )
 
 

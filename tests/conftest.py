@@ -7,7 +7,7 @@ os.environ.update(
 )
 
 from tests.bots import ROOT, Bot, copy_of, train
-from tests.servers import Postgres, postgres_server
+from tests.servers import MariaDB, Postgres, SQLite, running
 from tests.shop import shop
 
 
@@ -24,5 +24,22 @@ def shop_model(tmp_path_factory):
 @pytest.fixture(scope="session")
 def postgres():
     os.environ["KB_PASSWORD"] = Postgres.PASSWORD
-    with postgres_server() as server:
+    with running(Postgres) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    os.environ["KB_PASSWORD"] = MariaDB.PASSWORD
+    with running(MariaDB) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def sqlite(tmp_path_factory):
+    return SQLite(tmp_path_factory.mktemp("sqlite") / "kb.db")
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgres", "mariadb"])
+def database(request):
+    return request.getfixturevalue(request.param)

@@ -23,3 +23,9 @@ def commands_in(page):
         for line in block.splitlines()
         if line.startswith("rasa-kbmem")
     ]
+
+
+def transcript_in(page):
+    """The user's messages, and the bot's replies."""
+    turns = blocks(page, "text")[0].strip().removeprefix("> ").split("\n> ")
+    return tuple(map(list, zip(*(turn.split("\n", 1) for turn in turns), strict=True)))

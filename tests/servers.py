@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from copy import copy
 from glob import glob
 from pathlib import Path
 
@@ -102,9 +103,42 @@ def redis_server(folder):
     return Server([program("redis-server"), "--bind", HOST, "--port", port, "--save", ""], port, folder)
 
 
-class Postgres:
+class SQLServer:
     PASSWORD = "s3cret/of@ours"
 
+    def execute(self, statement, rows=(), autocommit=False):
+        with self.connect(**{"isolation_level": "AUTOCOMMIT"} if autocommit else {}) as connection:
+            connection.execute(sqlalchemy.text(statement), *([rows] if rows else []))
+
+    def connect(self, **options):
+        url = self.url.replace("mariadb:", "mysql+pymysql:")
+        return sqlalchemy.create_engine(url, poolclass=sqlalchemy.pool.NullPool, **options).begin()
+
+    def with_database(self, name):
+        other = copy(self)
+        other.url, other.written_url = (
+            f"{url.rpartition('/')[0]}/{name}" for url in (self.url, self.written_url)
+        )
+        return other
+
+    def create(self, table, columns, rows):
+        self.execute(f"CREATE TABLE {table} ({columns})")
+        if rows:
+            places = ", ".join(f":c{at}" for at in range(len(rows[0])))
+            cells = [{f"c{at}": cell for at, cell in enumerate(row)} for row in rows]
+            self.execute(f"INSERT INTO {table} VALUES ({places})", cells)
+
+    def drop(self, *tables):
+        for table in tables:
+            self.execute(f"DROP TABLE IF EXISTS {table}")
+
+
+class SQLite(SQLServer):
+    def __init__(self, path):
+        self.url = self.written_url = f"sqlite:///{path}"
+
+
+class Postgres(SQLServer):
     def __init__(self, folder):
         self._binaries = Path(program("pg_ctl", "/usr/lib/postgresql/*/bin/pg_ctl")).resolve().parent
         self._folder, self.port = folder, free_port()
@@ -124,21 +158,41 @@ class Postgres:
     def stop(self):
         self._call("pg_ctl", "-w", "-m", "immediate", "stop")
 
-    def execute(self, statement, rows=()):
-        engine = sqlalchemy.create_engine(self.url, poolclass=sqlalchemy.pool.NullPool)
-        with engine.begin() as connection:
-            connection.execute(sqlalchemy.text(statement), *([rows] if rows else []))
-
     def _call(self, name, *arguments):
         command = [self._binaries / name, "-D", self._folder / "data", *arguments]
         user = {"user": "postgres"} if IS_ROOT else {}
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL, cwd=self._folder, **user)
 
 
+class MariaDB(SQLServer):
+    def __init__(self, folder):
+        self._folder, self.port = folder, free_port()
+        self._options = ["--no-defaults", f"--datadir={folder / 'data'}", "--innodb-log-file-size=8M"]
+        self._options += ["--innodb-flush-log-at-trx-commit=2", *["--user=root"] * IS_ROOT]
+        install = [program("mariadb-install-db"), *self._options, "--skip-test-db"]
+        subprocess.run(install, check=True, capture_output=True)
+        (folder / "users.sql").write_text(
+            "CREATE DATABASE IF NOT EXISTS shop CHARACTER SET utf8mb4;\n"
+            f"GRANT ALL ON *.* TO bot@'{HOST}' IDENTIFIED BY '{self.PASSWORD}';\n"
+        )
+        self.written_url = f"mariadb://bot:$KB_PASSWORD@{HOST}:{self.port}/shop"
+        self.url = self.written_url.replace("$KB_PASSWORD", "s3cret%2Fof%40ours")
+
+    def start(self):
+        command = [program("mariadbd", "/usr/sbin/mariadbd"), *self._options, "--skip-name-resolve"]
+        command += [f"--bind-address={HOST}", f"--port={self.port}", f"--socket={self._folder / 'socket'}"]
+        self.server = Server([*command, f"--init-file={self._folder / 'users.sql'}"], self.port, self._folder)
+        self.server.wait()
+
+    def stop(self):
+        self.server.stop()
+
+
 @contextmanager
-def postgres_server():
+def running(kind):
+    """A new server of the class Postgres or MariaDB."""
     with tempfile.TemporaryDirectory() as folder:
-        server = Postgres(Path(folder))
+        server = kind(Path(folder))
         server.start()
         try:
             yield server

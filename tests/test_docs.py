@@ -21,15 +21,14 @@ from tests.bots import ANY_SLOT, ROOT, Bot, inside, small_bot, story, train, wri
 from tests.converters import flights
 from tests.converters.test_dstc6 import items
 from tests.converters.test_kvret import dialogue
-from tests.manual import blocks, commands_in, files_in
+from tests.manual import commands_in, files_in, transcript_in
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def assert_transcript_is_real(page, bot):
-    lines = blocks(page, "text")[0].strip()
-    turns = [turn.split("\n", 1) for turn in lines.removeprefix("> ").split("\n> ")]
-    assert bot.chat(*(message for message, _ in turns)) == [reply for _, reply in turns]
+    messages, replies = transcript_in(page)
+    assert bot.chat(*messages) == replies
 
 
 def test_the_readmes_transcript(example):

@@ -140,8 +140,7 @@ def _labelled(words: str, label: str, kb: KnowledgeBase) -> Piece:
 
 def _occurs(kb: KnowledgeBase, column: str, value: str) -> bool:
     (table,) = kb.tables.values()
-    at = list(table.schema.columns).index(column) + 1
-    return bool(value) and any(value.lower() in cells[at].lower() for cells in table.all_cells())
+    return bool(value) and any(value.lower() in cell.lower() for cell in table.distinct(column))
 
 
 if __name__ == "__main__":

@@ -39,6 +39,16 @@ def unknown_actions(dialogues: Iterable[Dialogue], domain: Domain, generates: bo
                 )
 
 
+def unknown_slots(dialogues: Iterable[Dialogue], domain: Domain) -> Iterator[str]:
+    known = [slot.name for slot in domain.slots if not is_own_slot(slot.name)]
+    for dialogue in dialogues:
+        for name in {clause.slot for clause in dialogue.conditions}.difference(["", *known]):
+            yield (
+                f"{place_of_story(dialogue.source, dialogue.name)}: a query takes a value from '{name}', "
+                f"which is not a slot in the domain. {suggest(name, known)}"
+            )
+
+
 def unknown_columns(wordings: Mapping[str, Wording], schema: Schema) -> Iterator[str]:
     columns = {COLUMN_PREFIX + column for column in schema.columns}
     for response, wording in wordings.items():

@@ -34,7 +34,7 @@ def deliver(decision: Decision, schema: Schema, tracker: DialogueStateTracker, d
         record[story_format.RESULTS] = decision.results.as_mapping()
     if not record:
         return
-    slots = dict(record)
+    slots = record | ({story_format.QUERY: decision.query.as_mapping()} if decision.query else {})
     if decision.turn.listed:
         items = (f"{number}. {_item(row, schema, domain)}" for number, row in enumerate(decision.rows, 1))
         slots[story_format.LIST] = "\n".join(items)

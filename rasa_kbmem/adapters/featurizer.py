@@ -1,6 +1,7 @@
 """The NLU component that marks the knowledge base's values as entities and as features."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from datetime import date
 from pathlib import Path
@@ -16,6 +17,7 @@ from rasa.engine.storage.storage import ModelStorage
 from rasa.nlu.constants import TOKENS_NAMES
 from rasa.nlu.extractors.extractor import EntityExtractorMixin
 from rasa.nlu.featurizers.sparse_featurizer.sparse_featurizer import SparseFeaturizer
+from rasa.shared.core.trackers import DialogueStateTracker
 from rasa.shared.nlu.constants import ENTITIES, INTENT, TEXT
 from rasa.shared.nlu.training_data.message import Message
 from rasa.shared.nlu.training_data.training_data import TrainingData
@@ -32,8 +34,11 @@ from rasa_kbmem.adapters.options import (
     parse_options,
 )
 from rasa_kbmem.adapters.parsing import PARSE, Parsing, encoder_for, intent_of, record_of, with_roles
-from rasa_kbmem.backends.live import Source
-from rasa_kbmem.errors import KBMemError
+from rasa_kbmem.adapters.scope import user_of
+from rasa_kbmem.backends.knowledge_base import KnowledgeBase
+from rasa_kbmem.backends.source import Source
+from rasa_kbmem.caching import per_knowledge_base
+from rasa_kbmem.errors import KBMemError, KnowledgeBaseUnavailable
 from rasa_kbmem.files import read_stored, write_stored
 from rasa_kbmem.limits import MAX_MESSAGE_CHARACTERS
 from rasa_kbmem.nlu.matcher import Matcher, learn_lexicon
@@ -98,7 +103,7 @@ class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin)
         self._options = _options(config)
         self._storage, self._resource, self._context = model_storage, resource, execution_context
         self._source: Source
-        self._matcher: Matcher
+        self._matcher_of: Callable[[KnowledgeBase], Matcher]
         self._parsing: Parsing | None = None
         self._columns: list[str] = []
         # The intent of each example in the NLU data, by its pattern.
@@ -126,19 +131,21 @@ class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin)
         featurizer = cls(config, model_storage, resource, execution_context)
         with clear_errors(), model_storage.read_from(resource) as folder:
             stored = read_stored(folder / _STORED)
-            featurizer._source = reopen_knowledge(featurizer._options, folder, featurizer._schema(folder))
+            featurizer._source = reopen_knowledge(
+                featurizer._options, configs_in(execution_context), folder, featurizer._schema(folder)
+            )
             networks = None if is_training(execution_context) else load_networks(folder)
         featurizer._columns, featurizer._examples = stored["columns"], stored.get("examples", {})
-        featurizer._matcher = Matcher(featurizer._source.current(), Lexicon(**stored["lexicon"]))
+        lexicon = Lexicon(**stored["lexicon"])
+        featurizer._matcher_of = per_knowledge_base(lambda kb: Matcher(kb, lexicon))
         if networks:
-            featurizer._parsing = Parsing(networks, featurizer._current_matcher)
-            featurizer._parsing.warm_up()
+            featurizer._parsing = Parsing(networks, featurizer._matcher_of)
+            featurizer._parsing.warm_up(featurizer._source.current())
         return featurizer
 
     def train(self, training_data: TrainingData) -> Resource:
         with clear_errors():
-            self._source = open_for_training(self._options, configs_in(self._context))
-        kb = self._source.current()
+            kb = open_for_training(self._options, configs_in(self._context))
         synonyms = {
             key_of(str(phrase)): str(value) for phrase, value in training_data.entity_synonyms.items()
         }
@@ -162,42 +169,47 @@ class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin)
             write_stored(
                 folder / _STORED, {"columns": columns, "lexicon": asdict(lexicon), "examples": examples}
             )
-            store_knowledge(self._options, kb, folder)
+            store_knowledge(self._options, kb.schema, folder)
         return self._resource
 
     def process_training_data(self, training_data: TrainingData) -> TrainingData:
-        for message in training_data.training_examples:
-            self._add_features(message, self._entities_in(message.get(TEXT) or ""))
+        with clear_errors():
+            matcher = self._matcher_of(self._source.unscoped())
+            for message in training_data.training_examples:
+                self._add_features(message, self._entities_in(matcher, message.get(TEXT) or ""))
         return training_data
 
-    def process(self, messages: list[Message]) -> list[Message]:
+    def process(self, messages: list[Message], tracker: DialogueStateTracker = None) -> list[Message]:
+        """`tracker` says whose rows count. Outside a conversation there is none, and nobody's do."""
         for message in messages:
-            found = self._entities_in(message.get(TEXT) or "")
-            self._add_features(message, found)
-            if self._parsing:
-                found = with_roles(found, self._parse(message, self._parsing))
-            if found:
-                entities = Entities(self.add_extractor_name(found)) + message.get(ENTITIES, [])
-                message.set(ENTITIES, entities, add_to_output=True)
+            try:
+                self._process(message, self._source.current(user_of(tracker, self._source.schema)))
+            except KnowledgeBaseUnavailable:
+                self._process(message, self._source.offline())
         return messages
 
-    def _parse(self, message: Message, parsing: Parsing) -> Parse:
-        text, today = message.get(TEXT) or "", date.today()
-        parse = parsing.parse(text, today)
+    def _process(self, message: Message, kb: KnowledgeBase) -> None:
+        found = plain = self._entities_in(self._matcher_of(kb), message.get(TEXT) or "")
+        if self._parsing:
+            found = with_roles(found, self._parse(message, self._parsing, kb))
+        self._add_features(message, plain)
+        if found:
+            entities = Entities(self.add_extractor_name(found)) + message.get(ENTITIES, [])
+            message.set(ENTITIES, entities, add_to_output=True)
+
+    def _parse(self, message: Message, parsing: Parsing, kb: KnowledgeBase) -> Parse:
+        text, today, matcher = message.get(TEXT) or "", date.today(), self._matcher_of(kb)
+        parse = parsing.parse(kb, text, today)
         if self._options.intents:
             intent, confidence = intent_of(parse)
-            if taught := self._examples.get(_pattern_of(self._matcher, text)):
+            if taught := self._examples.get(_pattern_of(matcher, text)):
                 intent, confidence = taught, 1.0
                 parse = replace(parse, act=taught, confidence=1.0) if taught in ACTS else parse
             message.set(INTENT, {"name": intent, "confidence": confidence}, add_to_output=True)
-        parse = without_known_wishes(parse, text, self._matcher.lexicon)
-        message.set(PARSE, record_of(parse, today), add_to_output=True)
+        parse = without_known_wishes(parse, text, matcher.lexicon)
+        if not kb.is_offline:  # or the policy, which may reach the database, would trust it
+            message.set(PARSE, record_of(parse, today), add_to_output=True)
         return parse
-
-    def _current_matcher(self) -> Matcher:
-        if (kb := self._source.current()) is not self._matcher.kb:
-            self._matcher = Matcher(kb, self._matcher.lexicon)
-        return self._matcher
 
     def _schema(self, own_folder: Path) -> Schema:
         """The schema of the policy with the same knowledge base, so that both read the same tables."""
@@ -209,10 +221,10 @@ class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin)
                     return stored_schema(options, folder)
         return stored_schema(self._options, own_folder)
 
-    def _entities_in(self, text: str) -> list[dict[str, Any]]:
+    def _entities_in(self, matcher: Matcher, text: str) -> list[dict[str, Any]]:
         if len(text) > MAX_MESSAGE_CHARACTERS:
             logger.warning("A message of more than %d characters is not searched.", MAX_MESSAGE_CHARACTERS)
-        matched = self._current_matcher().match(text)
+        matched = matcher.match(text)
         return [
             {
                 "entity": link.column,

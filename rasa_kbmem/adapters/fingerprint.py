@@ -12,7 +12,7 @@ from rasa.engine.caching import LocalTrainingCache
 
 from rasa_kbmem.adapters.knowledge import location_of
 from rasa_kbmem.adapters.options import KnowledgeOptions
-from rasa_kbmem.backends.live import files_of
+from rasa_kbmem.backends.live import is_database
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.yaml_files import read_yaml, yaml_files_in
 
@@ -30,10 +30,10 @@ def knowledge_fingerprint(config: Mapping[str, Any], of_database: str | None = N
         target = location and location.resolve()
     except (KBMemError, TypeError):
         return uuid4().hex
-    if isinstance(target, str):
+    if target and is_database(target):
         # A database has no cheap and lasting mark of its content.
         return uuid4().hex if of_database is None else of_database
-    return package_fingerprint() + _digest(files_of(target) if target else [])
+    return package_fingerprint() + _digest([Path(target)] if target else [])
 
 
 def stories_fingerprint(config: Mapping[str, Any]) -> str:

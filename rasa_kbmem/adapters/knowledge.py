@@ -1,5 +1,6 @@
 """How a component opens its knowledge base for training, stores its schema, and opens it again."""
 
+import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from functools import partial
@@ -7,17 +8,23 @@ from pathlib import Path
 from typing import Any
 
 from rasa_kbmem.adapters.options import KnowledgeOptions
+from rasa_kbmem.backends.database.connection import PATIENT_SECONDS, QUERY_SECONDS
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase
-from rasa_kbmem.backends.live import FileSource, Source, open_source, read_tables
+from rasa_kbmem.backends.live import FileSource, loaded, open_source, read_tables, stamp_of
 from rasa_kbmem.backends.location import Location
 from rasa_kbmem.backends.model_copy import read_copy, write_copy
+from rasa_kbmem.backends.raw_table import wanted_by
+from rasa_kbmem.backends.source import Source
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.files import read_stored, write_stored
 from rasa_kbmem.migration import schema_of_format_1
-from rasa_kbmem.schema.inference import infer_schema
-from rasa_kbmem.schema.overrides import parse_overrides
+from rasa_kbmem.schema.inference import infer_schema, secrets_left_out
+from rasa_kbmem.schema.overrides import parse_overrides, parse_scope
+from rasa_kbmem.schema.secrets import note_on_secrets
 from rasa_kbmem.schema.tables import Schema
 from rasa_kbmem.schema.text import column_name
+
+logger = logging.getLogger(__name__)
 
 _STORED = "knowledge.json"
 # The file that one component has just loaded, until the other has been trained on it too.
@@ -30,46 +37,57 @@ def location_of(options: KnowledgeOptions, trained_in: str = "") -> Location | N
 
 def open_for_training(
     options: KnowledgeOptions, configs: Iterable[Mapping[str, Any]], folder: str = ""
-) -> Source:
-    """Infer the schema and load the knowledge base. `configs` are those of all the bot's components."""
+) -> KnowledgeBase:
+    """Infer the schema, and load all users' rows. `configs` are those of all the bot's components."""
     options, location = _shared(options, configs), location_of(options, folder)
     target = location.resolve() if location else None
-    changed_at = target.stat().st_mtime_ns if isinstance(target, Path) and target.exists() else None
-    key = repr((target, changed_at, options.tables, options.columns))
+    stamp = stamp_of(target) if isinstance(target, Path) else None
+    key = repr((target, stamp, options.tables, options.columns, options.scope))
     source = _latest.pop(key, None)
-    if not (isinstance(source, FileSource) and source.is_up_to_date()):
+    if source is None:
         _latest.clear()
-        raw = read_tables(location, dict.fromkeys(options.tables or (), ()))
-        source = open_source(location, infer_schema([table.sample() for table in raw], options.columns or {}))
+        samples = [table.sample() for table in read_tables(location, dict.fromkeys(options.tables or (), ()))]
+        schema = infer_schema(samples, options.columns or {}, options.scope)
+        for table, columns in secrets_left_out(samples, schema, options.columns or {}).items():
+            logger.warning("%s", note_on_secrets(table, columns))
+        source = open_source(location, schema, PATIENT_SECONDS)
         _latest.update({key: source} if isinstance(source, FileSource) else {})
-    return source
+    return source.unscoped()
 
 
 def _shared(options: KnowledgeOptions, configs: Iterable[Mapping[str, Any]]) -> KnowledgeOptions:
-    """Components with one knowledge base have one schema: the tables that all name, and all their columns."""
+    """Components with one knowledge base have one schema: the tables that all name, and all their scopes."""
     tables: list[str] | None = None
-    columns: dict[str, Any] = {}
-    for config in (asdict(options), *configs):
-        if config.get("knowledge_base") != options.knowledge_base:
-            continue
+    merged: dict[str, dict[str, Any]] = {"columns": {}, "scope": {}}
+    readers = [config for config in (asdict(options), *configs) if config.get("knowledge_base")]
+    for config in (config for config in readers if config["knowledge_base"] == options.knowledge_base):
         if isinstance(config.get("tables"), list) and config["tables"]:
             named = [column_name(str(name)) for name in config["tables"]]
             tables = [name for name in named if tables is None or name in tables]
-        given = parse_overrides(config["columns"]) if isinstance(config.get("columns"), Mapping) else {}
-        if tables == [] or any(columns.get(name, given[name]) != given[name] for name in given):
+        for option, parse in (("columns", parse_overrides), ("scope", parse_scope)):
+            given = parse(config[option]) if isinstance(config.get(option), Mapping) else {}
+            if tables == [] or any(merged[option].get(name, given[name]) != given[name] for name in given):
+                raise KBMemError(
+                    "config.yml: the featurizer and the policy disagree on `tables:`, `columns:` or "
+                    "`scope:`. Give them the same ones, or give them to one of the two only."
+                )
+            merged[option] |= given
+    if any(config.get("scope") for config in readers):
+        if len({config["knowledge_base"] for config in readers}) > 1:
+            raise KBMemError("config.yml: with `scope:`, all components need the same `knowledge_base:`.")
+        if any(config.get("embed_knowledge_base") for config in readers):
             raise KBMemError(
-                "config.yml: the featurizer and the policy disagree on `tables:` or `columns:`. "
-                "Give them the same ones, or give them to one of the two only."
+                "config.yml: with `scope:`, `embed_knowledge_base:` would put all users' rows in the model. "
+                "Remove it."
             )
-        columns |= given
-    return replace(options, tables=tables, columns=columns)
+    return replace(options, tables=tables, columns=merged["columns"], scope=merged["scope"])
 
 
-def store_knowledge(options: KnowledgeOptions, kb: KnowledgeBase, folder: Path) -> None:
+def store_knowledge(options: KnowledgeOptions, schema: Schema, folder: Path) -> None:
     trained_in = "" if options.embed_knowledge_base else str(Path.cwd())
-    write_stored(folder / _STORED, {"trained_in": trained_in, "schema": asdict(kb.schema)})
+    write_stored(folder / _STORED, {"trained_in": trained_in, "schema": asdict(schema)})
     if options.embed_knowledge_base:
-        write_copy(kb, folder)
+        write_copy(read_tables(location_of(options), wanted_by(schema)), schema, folder)
 
 
 def stored_schema(options: KnowledgeOptions, folder: Path) -> Schema:
@@ -81,10 +99,15 @@ def stored_schema(options: KnowledgeOptions, folder: Path) -> Schema:
     return schema_of_format_1(folder, (lambda _: copy) if copy else read, bool(options.tables))
 
 
-def reopen_knowledge(options: KnowledgeOptions, folder: Path, schema: Schema) -> Source:
+def reopen_knowledge(
+    options: KnowledgeOptions, configs: Iterable[Mapping[str, Any]], folder: Path, schema: Schema
+) -> Source:
     if copy := read_copy(folder):
-        return Source(KnowledgeBase(copy, schema))
-    return open_source(location_of(options, _stored(folder)["trained_in"]), schema)
+        return loaded(copy, schema)
+    own = (each for each in configs if each.get("knowledge_base") == options.knowledge_base)
+    limits = {options.query_timeout, *(each.get("query_timeout", QUERY_SECONDS) for each in own)}
+    seconds = min(limits - {QUERY_SECONDS}, default=QUERY_SECONDS)
+    return open_source(location_of(options, _stored(folder)["trained_in"]), schema, seconds)
 
 
 def _stored(folder: Path) -> dict[str, Any]:

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 from rasa.engine.graph import ExecutionContext
 from rasa.shared.exceptions import InvalidConfigException
 
+from rasa_kbmem.backends.database.connection import QUERY_SECONDS
 from rasa_kbmem.errors import KBMemError, suggest
 from rasa_kbmem.ontology import Lexicon
 from rasa_kbmem.parse import ENCODER
+from rasa_kbmem.schema.tables import Schema
 from rasa_kbmem.training.settings import Settings
 
 if TYPE_CHECKING:  # it would bring TensorFlow
@@ -24,6 +26,8 @@ class KnowledgeOptions:
     knowledge_base: str | None = None
     tables: list | None = None
     columns: dict | None = None
+    scope: dict | None = None
+    query_timeout: float | int = QUERY_SECONDS
     embed_knowledge_base: bool = False
     encoder: str | None = ENCODER
 
@@ -63,6 +67,7 @@ class PolicyOptions(KnowledgeOptions):
         problems = {
             "tables": not self.knowledge_base and "needs `knowledge_base:`",
             "columns": not self.knowledge_base and "needs `knowledge_base:`",
+            "scope": not self.knowledge_base and "needs `knowledge_base:`",
             "embed_knowledge_base": not self.knowledge_base and "needs `knowledge_base:`",
             "match_type": not family.HAS_MATCH_TYPES and "is for kb_memn2n and memn2n",
             "hops": not family.DEFAULTS.hops and f"means nothing to {self.architecture}, which has no memory",
@@ -71,6 +76,13 @@ class PolicyOptions(KnowledgeOptions):
         for name, problem in problems.items():
             if problem and getattr(self, name):
                 raise KBMemError(f"config.yml: `{name}:` {problem}. Change it, or remove it.")
+
+    def refuse_scope(self, family: type["Model"], schema: Schema) -> None:
+        if schema.owner_slots and not family.KEEPS_NO_ROWS:
+            raise KBMemError(
+                "config.yml: `scope:` needs KBMemPolicy with its default architecture. HMNPolicy and the "
+                "others remember rows from training, and could say them to any user."
+            )
 
 
 def parse_options(
@@ -88,12 +100,15 @@ def parse_options(
                 bool: "true or false",
                 int: "a whole number, 0 or more",
                 list: "a list",
-                dict: "a mapping, such as {price: {type: number}}",
+                dict: "a mapping, such as "
+                + ("{orders.customer: sender_id}" if name == "scope" else "{price: {type: number}}"),
             }
             raise KBMemError(
                 f"config.yml: `{name}: {value}` of {component} is not valid. "
                 f"It must be {wanted.get(types[name][0], 'a number, 0 or more')}."
             )
+    if config.get("query_timeout") == 0:
+        raise KBMemError(f"config.yml: `query_timeout:` of {component} is in seconds, and must be above 0.")
     return kind(**{name: value for name, value in config.items() if name in types})
 
 

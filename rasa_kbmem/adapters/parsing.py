@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from datetime import date
-from functools import lru_cache
 from typing import Any
 
 from rasa.engine.graph import ExecutionContext
@@ -10,6 +9,8 @@ from rasa.shared.core.events import UserUttered
 
 from rasa_kbmem.adapters.options import KnowledgeOptions, language_of
 from rasa_kbmem.adapters.transcript import PARSED
+from rasa_kbmem.backends.knowledge_base import KnowledgeBase
+from rasa_kbmem.caching import per_knowledge_base
 from rasa_kbmem.dialogue import NLU_FALLBACK
 from rasa_kbmem.nlu.language import base_code
 from rasa_kbmem.nlu.matcher import Matcher
@@ -26,22 +27,20 @@ Entity = dict[str, Any]
 
 
 class Parsing:
-    def __init__(self, networks: Networks, matcher: Callable[[], Matcher]) -> None:
-        """`matcher` gives that of the knowledge base as it is now."""
-        self._matcher = matcher
-        self._parser = lru_cache(maxsize=1)(lambda current: Parser(networks, current))
+    def __init__(self, networks: Networks, matcher_of: Callable[[KnowledgeBase], Matcher]) -> None:
+        self._parser = per_knowledge_base(lambda kb: Parser(networks, matcher_of(kb)))
 
-    def warm_up(self) -> None:
-        self.parse("hello", date.today())
+    def warm_up(self, kb: KnowledgeBase) -> None:
+        self.parse(kb, "hello", date.today())
 
-    def parse(self, text: str, today: date) -> Parse:
-        return self._parser(self._matcher()).parse(text, today)
+    def parse(self, kb: KnowledgeBase, text: str, today: date) -> Parse:
+        return self._parser(kb).parse(text, today)
 
-    def of_event(self, event: UserUttered) -> Parse:
+    def of_event(self, kb: KnowledgeBase, event: UserUttered) -> Parse:
         """The parse that the event holds. One that has none gets it now, so a message is parsed once."""
         day, record = date.fromtimestamp(event.timestamp), event.parse_data.get(PARSE)
         if not record or record["day"] != day.isoformat():
-            record = event.parse_data[PARSE] = record_of(self.parse(event.text or "", day), day)
+            record = event.parse_data[PARSE] = record_of(self.parse(kb, event.text or "", day), day)
         return Parse.from_json(record)
 
 

@@ -27,7 +27,8 @@ from rasa_kbmem.backends.knowledge_base import KnowledgeBase
 from rasa_kbmem.dialogue import LISTEN, BotTurn, UserTurn
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.prediction.predictor import Predictor
-from rasa_kbmem.schema.query import Results
+from rasa_kbmem.schema.query import Query, Results
+from rasa_kbmem.schema.values import as_text
 from rasa_kbmem.story_format import COLUMN_PREFIX, QUERY, RESULTS, STATUS, TEXT, is_own_slot, turn_from_slots
 
 
@@ -82,7 +83,7 @@ class Player:
         self.wordings = wordings_of(self.domain.responses, self.domain)
         components = [node._component for node in self.processor.graph_runner._instantiated_nodes.values()]
         self.policy = next((each for each in components if isinstance(each, KBMemPolicy)), None)
-        self.kb = self.policy.sessions.source.current() if self.policy else KnowledgeBase()
+        self.kb = self.policy.sessions.source.unscoped() if self.policy else KnowledgeBase()
         self._has_nlu = self.processor.model_metadata.training_type.name != "CORE"
         self._parse = lru_cache(maxsize=50_000)(self._parse)  # type: ignore[method-assign]
         self._loop = asyncio.new_event_loop()
@@ -104,9 +105,11 @@ class Player:
                 held, has_acted = {}, False
             elif isinstance(event, ActionExecuted) and event.action_name != LISTEN:
                 action = event.action_name or event.action_text
-                question = Question(
-                    tracker, action, held | ({TEXT: action} if event.action_text else {}), since
-                )
+                slots = held | ({TEXT: action} if event.action_text else {})
+                query = Query.parse(held.get(QUERY) or {})
+                if any(clause.slot for clause in query.clauses):
+                    slots[QUERY] = query.filled_from(_values_in(tracker)).as_mapping()
+                question = Question(tracker, action, slots, since)
                 yield question
                 for each in (
                     *(SlotSet(name, value) for name, value in held.items()),
@@ -150,6 +153,7 @@ class Player:
         record = latest_record(tracker)
         turn = turn_from_slots(action, record["slots"] if record and record["action"] == action else {})
         # What the user would read is in the slots.
+        turn = replace(turn, query=turn.query and turn.query.filled_from(_values_in(tracker)))
         turn = replace(turn, values={c: str(tracker.get_slot(COLUMN_PREFIX + c)) for c in turn.values})
         while len(tracker.events) > length:
             tracker.events.pop()
@@ -167,7 +171,7 @@ class Player:
         done: list[Done] = []
         for at, event in enumerate(events[start:], start):
             if isinstance(event, ActionExecuted) and event.action_name != LISTEN:
-                before = DialogueStateTracker.from_events(f"{sender} so far", events[:at], self.domain.slots)
+                before = DialogueStateTracker.from_events(sender, events[:at], self.domain.slots)
                 done.append(Done(before, str(event), event.policy or "", event.confidence or 0.0))
             elif isinstance(event, BotUttered) and event.text and done:
                 done[-1].texts.append(event.text)
@@ -184,6 +188,10 @@ class Player:
 
     def _parse(self, text: str) -> dict[str, Any]:
         return self._loop.run_until_complete(self.processor.parse_message(UserMessage(text)))
+
+
+def _values_in(tracker: DialogueStateTracker) -> dict[str, str]:
+    return {name: as_text(slot.value) for name, slot in tracker.slots.items() if not is_own_slot(name)}
 
 
 def _gives_away(slot: str, held: Mapping[str, Any]) -> bool:

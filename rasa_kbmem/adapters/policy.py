@@ -31,6 +31,7 @@ from rasa_kbmem.adapters.training_data import TrainingData
 from rasa_kbmem.adapters.transcript import RECORD, Transcript
 from rasa_kbmem.architectures import model_class
 from rasa_kbmem.dialogue import FALLBACK, LISTEN, UserTurn
+from rasa_kbmem.errors import KnowledgeBaseUnavailable
 from rasa_kbmem.nlu.parser.parser import load_networks, store_encoder
 from rasa_kbmem.ontology import Ontology
 from rasa_kbmem.prediction.model import Model
@@ -100,20 +101,22 @@ class KBMemPolicy(Policy):
             if execution_context.is_finetuning:
                 policy._earlier = model
                 return policy
-            source = reopen_knowledge(policy.options, folder, stored_schema(policy.options, folder))
+            source = reopen_knowledge(
+                policy.options, configs_in(execution_context), folder, stored_schema(policy.options, folder)
+            )
             networks = load_networks(folder)
         if name := stored.get("featurizer"):
             with clear_errors(), model_storage.read_from(Resource(name)) as folder:
                 networks = load_networks(folder)
-        parsing = Parsing(networks, lambda: model.extractor(source.current()).matcher) if networks else None
+        parsing = Parsing(networks, lambda kb: model.extractor(kb).matcher) if networks else None
         if parsing and not name:
-            parsing.warm_up()
+            parsing.warm_up(source.current())
         dense = DenseFeatures(stored["dense_pipeline"], model_storage, execution_context)
         policy.model, policy.sessions = (
             model,
             SessionCache(model, source, dense.enrich, parsing.of_event if parsing else None),
         )
-        model.warm_up(source)
+        model.warm_up(source.current())
         if model.ontology.specs or cls.GENERATES:
             policy._ensemble = Ensemble(model_storage, execution_context)
         return policy
@@ -136,7 +139,21 @@ class KBMemPolicy(Policy):
         **kwargs: Any,
     ) -> PolicyPrediction:
         with clear_errors():
-            predictor, transcript = self.sessions.catch_up(tracker, domain)
+            try:
+                return self._predict(
+                    *self.sessions.catch_up(tracker, domain), tracker, domain, rule_only_data
+                )
+            except KnowledgeBaseUnavailable:
+                return self._predict(*self.sessions.offline(tracker, domain), tracker, domain, rule_only_data)
+
+    def _predict(
+        self,
+        predictor: Predictor,
+        transcript: Transcript,
+        tracker: DialogueStateTracker,
+        domain: Domain,
+        rule_only_data: dict[str, Any] | None,
+    ) -> PolicyPrediction:
         probabilities = _decide(predictor, transcript, _rejected_action(tracker))
         own = self._prediction([probabilities.get(action, 0.0) for action in domain.action_names_or_texts])
         if self._ensemble is None:
@@ -160,13 +177,14 @@ class KBMemPolicy(Policy):
             own.policy_priority = max(RULE_POLICY_PRIORITY, winner.policy_priority) + 1
             own.is_end_to_end_prediction = winner.is_end_to_end_prediction
             own.is_no_user_prediction = winner.is_no_user_prediction
-        deliver(decision, predictor.state.schema, tracker, domain)
         own.events = _status_events(predictor, decision, tracker)
+        deliver(decision, predictor.state.schema, tracker, domain)
         return own
 
     def _train(self, blocks: Sequence[StoryStep], domain: Domain, responses: Responses) -> None:
         self.options.refuse_idle(self._family)
-        kb = open_for_training(self.options, configs_in(self._context)).current()
+        kb = open_for_training(self.options, configs_in(self._context))
+        self.options.refuse_scope(self._family, kb.schema)
         encoder = encoder_for(self.options, self._context) if self._family.READS_PARSES else None
         featurizer = featurizer_with_parser(self.options, self._context) if encoder else None
         data = TrainingData.gather(self.options, blocks, domain, responses.data, kb)
@@ -181,7 +199,7 @@ class KBMemPolicy(Policy):
             storage.save(model, folder, {"dense_pipeline": pipeline, "featurizer": featurizer})
             if encoder and not featurizer:
                 store_encoder(encoder, folder)
-            store_knowledge(self.options, kb, folder)
+            store_knowledge(self.options, kb.schema, folder)
 
     def _add_dense_features(self, data: TrainingData) -> dict[str, Any]:
         texts = dict.fromkeys(t.text for dialogue in data.dialogues for t in dialogue.user_turns if t.text)
@@ -232,8 +250,7 @@ def _rejected_action(tracker: DialogueStateTracker) -> str | None:
 
 def _status_events(predictor: Predictor, decision: Decision, tracker: DialogueStateTracker) -> list[SlotSet]:
     """The event that sets kbmem_status, if that changes. It is applied with the action, whoever wins."""
-    if STATUS not in tracker.slots or (status := predictor.status_after(decision)) == tracker.get_slot(
-        STATUS
-    ):
+    if STATUS not in tracker.slots or predictor.state.kb.is_offline:
         return []
-    return [SlotSet(STATUS, status, metadata={RECORD: None})]
+    status = predictor.status_after(decision)
+    return [] if status == tracker.get_slot(STATUS) else [SlotSet(STATUS, status, metadata={RECORD: None})]

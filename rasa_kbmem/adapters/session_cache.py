@@ -6,17 +6,21 @@ any turn, and a kept memory gives what a fresh one would.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from operator import is_
 from typing import Any
 
 from cachetools import LRUCache
 from rasa.shared.core.domain import Domain
-from rasa.shared.core.events import Event
+from rasa.shared.core.events import ActionExecuted, Event, UserUttered
 from rasa.shared.core.trackers import DialogueStateTracker
 
-from rasa_kbmem.adapters.transcript import ParseOf, Transcript, applied, revises
-from rasa_kbmem.backends.live import Source
+from rasa_kbmem.adapters.scope import user_of
+from rasa_kbmem.adapters.transcript import Transcript, applied, revises
+from rasa_kbmem.backends.knowledge_base import KnowledgeBase
+from rasa_kbmem.backends.source import Source
 from rasa_kbmem.dialogue import Step
+from rasa_kbmem.parse import Parse
 from rasa_kbmem.prediction.model import Model
 from rasa_kbmem.prediction.predictor import Predictor
 
@@ -34,33 +38,64 @@ class _Kept:
 
 class SessionCache:
     def __init__(
-        self, model: Model, source: Source, enrich: Callable[[Step], Step], parse_of: ParseOf | None = None
+        self,
+        model: Model,
+        source: Source,
+        enrich: Callable[[Step], Step],
+        parse_of: Callable[[KnowledgeBase, UserUttered], Parse] | None = None,
     ) -> None:
         self._model, self.source, self._enrich, self._parse_of = model, source, enrich, parse_of
-        self._kb = source.current()
+        self._version: object = None
         self._kept: LRUCache[str, _Kept] = LRUCache(
             _MOST_EVENTS, lambda kept: min(len(kept.events) + 1, _MOST_EVENTS)
         )
 
     def catch_up(self, tracker: DialogueStateTracker, domain: Domain) -> tuple[Predictor, Transcript]:
-        events, kb = list(tracker.events), self.source.current()
-        if kb is not self._kb:
-            self._kept.clear()  # or each conversation would keep its own outdated copy alive
-            self._kb = kb
+        """May raise KnowledgeBaseUnavailable, and so may the predictor."""
+        events = list(tracker.events)
         # Taken out while it changes, so that a failure leaves nothing half done.
         kept = self._kept.pop(tracker.sender_id, None)
         new = events[len(kept.events) :] if kept else events
-        if kept is None or not _begins_with(events, kept.events) or kept.transcript.loop or revises(new):
-            kept = _Kept(Transcript(domain, applied(events), self._parse_of))
-        else:
+        is_new_turn = kept is None or not _only_spoke(new)
+        kb = self.source.current(user_of(tracker, self.source.schema), is_new_turn)
+        if kb.version is not self._version:
+            self._kept.clear()  # or each conversation would keep its own outdated copy alive
+            self._version = kb.version
+        is_usable = kept and kept.predictor and kept.predictor.state.kb is kb and not kept.transcript.loop
+        if kept and is_usable and _begins_with(events, kept.events) and not revises(new):
             kept.transcript.extend(new)
+        else:
+            kept = _Kept(self._transcript(kb, domain, events))
         steps, predictor = kept.transcript.steps, kept.predictor
         if predictor is None or not _same_start(steps, kept.steps):
-            predictor = self._model.predictor(self.source, kb)
-        for step in steps[len(predictor.steps) :]:
-            predictor.add(self._enrich(step))
+            predictor = self._model.predictor(kb)
+        elif is_new_turn and kb.is_live:
+            predictor.renew()
+        self._add(predictor, steps)
         self._kept[tracker.sender_id] = _Kept(kept.transcript, predictor, events, list(steps))
         return predictor, kept.transcript
+
+    def offline(self, tracker: DialogueStateTracker, domain: Domain) -> tuple[Predictor, Transcript]:
+        """The conversation with no rows, for a turn in which the database cannot be reached."""
+        self._kept.pop(tracker.sender_id, None)
+        kb = self.source.offline()
+        predictor, transcript = self._model.predictor(kb), self._transcript(kb, domain, list(tracker.events))
+        self._add(predictor, transcript.steps)
+        return predictor, transcript
+
+    def _transcript(self, kb: KnowledgeBase, domain: Domain, events: list[Event]) -> Transcript:
+        return Transcript(domain, applied(events), self._parse_of and partial(self._parse_of, kb))
+
+    def _add(self, predictor: Predictor, steps: list[Step]) -> None:
+        for step in steps[len(predictor.steps) :]:
+            predictor.add(self._enrich(step))
+
+
+def _only_spoke(events: list[Event]) -> bool:
+    """Whether the bot is still answering one message, and has run no action that could change a row."""
+    actions = [event.action_name or "" for event in events if event.type_name == ActionExecuted.type_name]
+    has_message = any(event.type_name == UserUttered.type_name for event in events)
+    return bool(actions) and not has_message and all(action.startswith("utter_") for action in actions)
 
 
 def _begins_with(events: list[Event], start: list[Event]) -> bool:

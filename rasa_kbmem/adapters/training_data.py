@@ -8,9 +8,17 @@ from typing import Any
 from rasa.shared.core.domain import Domain
 from rasa.shared.core.training_data.structures import StoryStep
 
-from rasa_kbmem.adapters.consistency import slot_problems, unknown_actions, unknown_columns, wordings_of
+from rasa_kbmem.adapters.consistency import (
+    slot_problems,
+    unknown_actions,
+    unknown_columns,
+    unknown_slots,
+    wordings_of,
+)
 from rasa_kbmem.adapters.options import PolicyOptions
+from rasa_kbmem.adapters.scope import scope_problems
 from rasa_kbmem.adapters.stories import read_blocks, stories_in
+from rasa_kbmem.analysis.slot_clauses import with_slot_clauses
 from rasa_kbmem.analysis.stories import analyse, schema_in
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase
 from rasa_kbmem.dialogue import START, Dialogue, Step, Wording
@@ -36,12 +44,14 @@ class TrainingData:
     ) -> "TrainingData":
         if options.dialogues:
             blocks = [*blocks, *read_blocks(Path(options.dialogues), domain)]
-        dialogues = [story.dialogue(domain) for story in stories_in(blocks)]
+        dialogues = with_slot_clauses([story.dialogue(domain) for story in stories_in(blocks)])
         # A bot of rules alone still has the policy fill in its values.
         return cls(dialogues or [Dialogue((Step(START),))], wordings_of(responses, domain), kb, domain)
 
     def problems(self, generates: bool) -> Iterator[str]:
-        """Unknown actions and columns, which would stop the analysis of the stories."""
+        """Those that must be fixed before the stories can be analysed."""
+        yield from scope_problems(self.kb.schema, self.domain)
+        yield from unknown_slots(self.dialogues, self.domain)
         yield from unknown_actions(self.dialogues, self.domain, generates)
         yield from unknown_columns(self.wordings, schema_in(self.kb, self.dialogues))
 

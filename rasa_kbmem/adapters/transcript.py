@@ -90,7 +90,7 @@ class Transcript:
                 self._reset_slots()
 
     def _begin(self, turn: UserTurn | BotTurn, results: Results | None = None) -> None:
-        self.steps.append(Step(turn, results, None, self.steps[-1].facts))
+        self.steps.append(Step(turn, results, None, self.steps[-1].facts, (), self.steps[-1].slots))
         self._given, self._record, self.is_listening = {}, {}, False
 
     def _amend(self, **changes: Any) -> None:
@@ -108,6 +108,7 @@ class Transcript:
     def _set_slot(self, event: SlotSet) -> None:
         name, value = event.key, event.value
         if not is_own_slot(name):
+            self._set_value(name, value)
             if name in self._slots:
                 self._set_facts(name, _slot_facts(self._slots[name], value))
             if self.loop and value is not None:
@@ -128,7 +129,17 @@ class Transcript:
                 f"'{name}' is not one of the plugin's slots. {suggest(name, story_format.OWN_SLOTS)}"
             )
 
+    def _set_value(self, name: str, value: Any) -> None:
+        slots, text = self.steps[-1].slots, as_text(value) if isinstance(value, str | int | float) else ""
+        if slots.get(name, "") != text:
+            self._amend(slots={key: each for key, each in {**slots, name: text}.items() if each})
+
     def _reset_slots(self) -> None:
+        for name in self.steps[-1].slots:
+            self._set_value(name, None)
+        for slot in self._domain.slots:
+            if slot.initial_value is not None and not is_own_slot(slot.name):
+                self._set_value(slot.name, slot.initial_value)
         for name, slot in self._slots.items():
             self._set_facts(name, _slot_facts(slot, slot.initial_value))
 

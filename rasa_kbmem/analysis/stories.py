@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from rasa_kbmem.analysis.actions import ActionAnalysis
 from rasa_kbmem.analysis.aliases import learn_aliases
+from rasa_kbmem.analysis.slot_clauses import required_clauses
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase
 from rasa_kbmem.dialogue import GONE_RESPONSE, LISTEN, QUERY_RESPONSE, BotTurn, Dialogue, Wording
 from rasa_kbmem.errors import KBMemError, StoryError
@@ -46,7 +47,7 @@ def _draft(
     lexicon = replace(lexicon, synonyms=learn_aliases(dialogues, kb, lexicon))
     operators: dict[str, set[str]] = defaultdict(set)
     listed: set[str] = set()
-    for query in {turn.query for turn in turns if turn.query}:
+    for query in map(schema.canonical, {turn.query for turn in turns if turn.query}):
         tests = Counter((c.column, c.operator) for c in query.clauses if c.column not in MODIFIERS)
         for (column, operator), count in tests.items():
             operators[column].add(operator)
@@ -64,6 +65,7 @@ def _draft(
         specs=_specs(turns, wordings),
         operators={column: sorted(used) for column, used in sorted(operators.items())},
         listed_columns=sorted(listed),
+        required=required_clauses(dialogues, schema),
     )
 
 
@@ -111,7 +113,9 @@ def schema_in(kb: KnowledgeBase, dialogues: Sequence[Dialogue]) -> Schema:
             if query := isinstance(step.turn, BotTurn) and step.turn.query:
                 table = kb.schema.table_name(query.table)
                 for clause in (c for c in query.clauses if c.column not in MODIFIERS and not kb.tables):
-                    cells[table][clause.column].update([] if clause.operator == ANY else [clause.value])
+                    cells[table][clause.column].update(
+                        [] if clause.operator == ANY or clause.slot else [clause.value]
+                    )
                     tags.update([clause.column] if clause.operator in TAG_TESTS else [])
             for row in step.results.whole_rows if step.results else ():
                 for column, value in row.items():
@@ -131,11 +135,17 @@ def _values_beyond_kb(
 ) -> dict[str, list[str]]:
     """Values that users in stories ask for and that no row has, so that they too are recognised."""
     named = {name for name, column in schema.columns.items() if column.type in NAMED}
+    # A user may lack the rows that have them.
+    scoped = {name for table in kb.schema.tables.values() if table.is_scoped for name in table.columns}
     values = {}
     for dialogue in dialogues:
         for clause in dialogue.conditions:
             key = key_of(clause.value)
-            is_new = clause.column in named and key not in values and not kb.links(key)
-            if is_new and dialogue.has_typed(clause.value):
+            is_new = (
+                clause.column in named
+                and key not in values
+                and (clause.column in scoped or not kb.links(key))
+            )
+            if is_new and not clause.slot and dialogue.has_typed(clause.value):
                 values[key] = [clause.column, clause.value]
     return values

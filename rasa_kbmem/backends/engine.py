@@ -1,7 +1,7 @@
 """The in-memory database that holds one table: SQLite if it is small, and DuckDB if it is large."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ _DIALECT = sqlite.dialect()
 _SEPARATOR = "\x1f"
 
 # By SQL column: a list of texts, or an array of numbers in which NaN stands for NULL.
-Cells = Mapping[str, Any]
+Columns = Mapping[str, Any]
 
 
 class Engine:
@@ -27,9 +27,9 @@ class Engine:
         self._waiting: list[dict[str, Any]] = []
         self._size = 0
 
-    def append(self, cells: Cells) -> None:
+    def append(self, cells: Columns) -> None:
         self._waiting.append(
-            {name: c if isinstance(c, np.ndarray) else _joined(c) for name, c in cells.items()}
+            {name: c if isinstance(c, np.ndarray) else joined(c, _SEPARATOR) for name, c in cells.items()}
         )
         self._size += len(next(iter(cells.values())))
         if self._size >= _ROWS_AT_ONCE:
@@ -43,20 +43,14 @@ class Engine:
             self._into_duckdb()
 
     def fetch(self, statement: Select) -> list[tuple[Any, ...]]:
-        return self._execute(self._connection, statement).fetchall()
-
-    def stream(self, statement: Select) -> Iterator[tuple[Any, ...]]:
-        cursor = self._execute(self._connection.cursor(), statement)
-        while rows := cursor.fetchmany(LARGE):
-            yield from rows
-
-    def _execute(self, cursor: Any, statement: Select) -> Any:
         compiled = statement.compile(dialect=_DIALECT)
-        return cursor.execute(str(compiled), list(map(compiled.params.__getitem__, compiled.positiontup)))
+        parameters = list(map(compiled.params.__getitem__, compiled.positiontup))
+        return self._connection.execute(str(compiled), parameters).fetchall()
 
     def _into_sqlite(self) -> None:
-        # A database's copy is loaded in one thread, and then read in another.
+        # Rasa may load a model in one thread, and serve it in another.
         arrays, texts = self._take(sqlite3.connect(":memory:", check_same_thread=False))
+        self._connection.create_function("split_part", 3, lambda text, mark, n: text.split(mark)[n - 1])
         columns = [
             *(each.tolist() for each in arrays.values()),
             *(each.split(_SEPARATOR) for each in texts.values()),
@@ -98,8 +92,9 @@ class Engine:
         return arrays, texts
 
 
-def _joined(texts: Sequence[str]) -> str:
-    joined = _SEPARATOR.join(texts)
-    if joined.count(_SEPARATOR) < len(texts):
-        return joined
-    return _SEPARATOR.join(text.replace(_SEPARATOR, " ") for text in texts)
+def joined(texts: Sequence[str], separator: str) -> str:
+    """Where a text has the separator, which is a control character, it gets a space instead."""
+    whole = separator.join(texts)
+    if whole.count(separator) < len(texts):
+        return whole
+    return separator.join(text.replace(separator, " ") for text in texts)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from rasa_kbmem.backends.index import Index
 from rasa_kbmem.backends.raw_table import RawTable
 from rasa_kbmem.backends.sources.json_file import table_of_records
-from rasa_kbmem.backends.table import StoredTable
+from rasa_kbmem.backends.stored_table import StoredTable
+from rasa_kbmem.backends.table import DataTable
 from rasa_kbmem.caching import cached
 from rasa_kbmem.limits import MAX_VALUE_TOKENS
 from rasa_kbmem.schema.inference import infer_schema
@@ -28,19 +28,50 @@ class Link:
 
 
 class KnowledgeBase:
+    # Whether its rows can change while it is in use. What is read of them then holds for one turn.
+    is_live = False
+    # Whether it stands in for a database that cannot be reached. It then has no rows.
+    is_offline = False
+
     def __init__(self, raw: Sequence[RawTable] = (), schema: Schema | None = None) -> None:
         """Loads the tables and columns of `schema`, and no others. By default, it is inferred."""
         schema = infer_schema([table.sample() for table in raw], {}) if schema is None else schema
-        self.tables = {t.name: StoredTable(schema.tables[t.name], t) for t in raw if t.name in schema.tables}
-        self.schema = Schema({name: table.schema for name, table in self.tables.items()}, schema.unstored)
-        tables = self.tables.values()
-        # The most words that a value has, all the values, and all the words in them.
-        self.longest = min(MAX_VALUE_TOKENS, max((table.longest for table in tables), default=0))
-        self.values = Index([index.hashes for table in tables for index in table.values.values()])
-        self.words = Index([hashes for table in tables for hashes in table.words])
-        self.links = cached(self._links, 20_000)
+        self._hold([StoredTable(schema.tables[t.name], t) for t in raw if t.name in schema.tables], schema)
 
-    def table(self, name: str | None) -> StoredTable | None:
+    def _hold(self, tables: Sequence[DataTable], schema: Schema) -> None:
+        self.tables = {table.name: table for table in tables}
+        self.schema = Schema({table.name: table.schema for table in tables}, schema.unstored)
+        # The most words that a value has.
+        self.longest = min(MAX_VALUE_TOKENS, max((table.longest for table in tables), default=0))
+        self.links = cached(self._links, 20_000)
+        # Those of one version share their large parts. Whatever is kept for an older one can go.
+        self.version = object()
+        # Counts the turns of a live one. Whatever was worked out from it in an earlier turn is outdated.
+        self.turn = 0
+
+    def values_among(self, keys: Sequence[str]) -> set[int]:
+        """The places in `keys` of those that are a value."""
+        return {at for table in self.tables.values() for at in table.all_values.members(keys)}
+
+    def words_among(self, words: Sequence[str]) -> set[str]:
+        """Those that are part of a value."""
+        return {words[at] for table in self.tables.values() for at in table.words.members(words)}
+
+    def look_up(self, phrases: Iterable[str], may_be_new: bool) -> dict[str, list[Link]]:
+        """The values among `phrases` that are not held in memory, by their keys.
+
+        With `may_be_new`, names are also looked for that were added since the others were read.
+        """
+        return {}
+
+    def read_again(self, row: Row) -> Row | None:
+        """The row as it is in this turn, or None if it is deleted."""
+        return row
+
+    def prefetch(self, rows: Iterable[Row]) -> None:
+        """Prepares for reading these rows again."""
+
+    def table(self, name: str | None) -> DataTable | None:
         """That table, or the first when no name is given."""
         return self.tables.get(self.schema.table_name(name))
 
@@ -51,12 +82,12 @@ class KnowledgeBase:
     def fits(self, row: Row, query: Query) -> bool:
         """Whether the row, with the values that it has here, passes the query's tests."""
         stored = self.tables.get(row.table)
-        own = stored.row_at(row.position) if stored and row.position is not None else None
+        own = stored.row(row.id) if stored and row.position is not None else None
         if stored and own and own.values == row.values:
-            return stored.row_at(row.position, query) is not None
+            return stored.row_at(own.position, query) is not None
         cells = {column: row.values.get(column) for column in self.schema.columns_of(row.table)}
         alone = KnowledgeBase(
-            [table_of_records(row.table, [cells or row.values])], self.schema if cells else None
+            [table_of_records(row.table, [cells or row.values])], self.schema.flattened() if cells else None
         )
         return bool(alone.search(Query(query.conditions)).count)
 
@@ -79,9 +110,8 @@ class KnowledgeBase:
         found: dict[str, Link] = {}
         for table in self.tables.values() if key else ():
             for name, index in table.values.items():
-                position, names_row = index.get(key), name in table.schema.identifying
-                row = None if position is None else table.row_at(position)
-                if row and (name not in found or names_row):
-                    phrases = table.schema.columns[name].phrases(row.values[name])
+                number, names_row = index.get(key), name in table.schema.identifying
+                if number is not None and (name not in found or names_row):
+                    phrases = table.schema.columns[name].phrases(table.cell_at(name, number))
                     found[name] = Link(name, phrases[key], names_row)
         return tuple(found.values())

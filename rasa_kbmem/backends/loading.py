@@ -2,17 +2,30 @@
 
 from collections.abc import Sequence
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rasa_kbmem.backends.index import Index, hashes_of
-from rasa_kbmem.backends.sql import tag_bits, tag_list
-from rasa_kbmem.schema.column import TEXTUAL, Column, Type
+from rasa_kbmem.backends.stored_cells import tag_bits, tag_list
+from rasa_kbmem.schema.column import ORDERED, TEXTUAL, Column, Type
 from rasa_kbmem.schema.text import keys_of
 from rasa_kbmem.schema.values import as_tags
 
 _MOST_REMEMBERED = 100_000
+
+
+class ColumnIndex(NamedTuple):
+    """What finding a column's values in a message needs."""
+
+    # For each key, the place of the first cell that has it.
+    values: Index
+    # The hashes of the words in its values, and the most words that a value has.
+    words: Sequence[np.ndarray]
+    longest: int
+    # The least and the greatest measure, and one that at least half of the cells reach and half do not pass.
+    range: tuple[float, float]
+    median: float
 
 
 class ColumnLoader:
@@ -29,32 +42,35 @@ class ColumnLoader:
         # Keys other than a text cell's own, each with the position of a row that has it.
         self._phrases: dict[str, int] = {}
         self._size = 0
-        # The hashes of the words in its values, and the most words that a value has.
-        self.words: list[np.ndarray] = []
-        self.longest = 0
+        self._words: list[np.ndarray] = []
+        self._longest = 0
+        self._has_forgotten = column.identifies
 
     def load(self, cells: Sequence[str]) -> dict[str, Any]:
-        """Each form of the cells. See `sql.Compiler`."""
+        """Each form of the cells. See `stored_cells`."""
         forms = self._of_names(cells) if self._column.identifies else self._of_repeated(cells)
         self._compared.append(forms["compared"])
         self._size += len(cells)
         return forms
 
-    def index(self) -> Index:
-        """For each key, the position of the first row that has it."""
+    def index(self) -> ColumnIndex:
         own = (self._compared, [np.arange(self._size)]) if self._is_text else ([], [])
-        return Index([*own[0], hashes_of(self._phrases)], [*own[1], np.array([*self._phrases.values()], int)])
-
-    def range(self) -> tuple[float, float]:
-        """The least and the greatest measure."""
-        measures = np.concatenate(self._compared)
-        return np.fmin.reduce(measures, initial=np.inf), np.fmax.reduce(measures, initial=-np.inf)
-
-    def median(self) -> float:
-        """A measure that at least half of the cells reach, and that at least half do not pass."""
-        measures = np.concatenate(self._compared)
+        values = Index(
+            [*own[0], hashes_of(self._phrases)], [*own[1], np.array([*self._phrases.values()], int)]
+        )
+        measures = np.concatenate(self._compared) if self._column.type in ORDERED else np.zeros(0)
         measures = measures[~np.isnan(measures)]
-        return float(np.partition(measures, len(measures) // 2)[len(measures) // 2]) if len(measures) else 0.0
+        ends = measures.min(initial=np.inf), measures.max(initial=-np.inf)
+        median = (
+            float(np.partition(measures, len(measures) // 2)[len(measures) // 2]) if len(measures) else 0.0
+        )
+        return ColumnIndex(values, self._words, self._longest, ends, median)
+
+    def distinct(self) -> list[str] | None:
+        """A text column's different cells as they are spoken, unless they were too many to remember."""
+        if self._has_forgotten or not self._is_text:
+            return None
+        return [cell for cell in self._forms["compared"] if self._rewritten.get(cell, cell)]
 
     def _of_names(self, cells: Sequence[str]) -> dict[str, Any]:
         """Nearly all of these differ, so remembering them would only cost time."""
@@ -65,9 +81,14 @@ class ColumnLoader:
 
     def _of_repeated(self, cells: Sequence[str]) -> dict[str, Any]:
         if len(self._forms["compared"]) > _MOST_REMEMBERED:
-            self._forms = {form: {} for form in self._forms}
-        if new := list(set(cells).difference(self._forms["compared"])):
-            self._parse(new, cells)
+            self._forms, self._has_forgotten = {form: {} for form in self._forms}, True
+        try:
+            return self._of_known(cells)
+        except KeyError:
+            self._parse(list(set(cells).difference(self._forms["compared"])), cells)
+            return self._of_known(cells)
+
+    def _of_known(self, cells: Sequence[str]) -> dict[str, Any]:
         forms: dict[str, Any] = {}
         for form, known in self._forms.items():
             found = map(known.__getitem__, cells)
@@ -93,8 +114,8 @@ class ColumnLoader:
 
     def _index_phrases(self, new: list[str], keys: list[str], cells: Sequence[str]) -> None:
         text = "\n".join(keys)
-        self.words.append(hashes_of(filter(str.isalpha, text.split())))
-        self.longest = max(self.longest, 1 + max(map(str.count, keys, repeat(" ")), default=0))
+        self._words.append(hashes_of(filter(str.isalpha, text.split())))
+        self._longest = max(self._longest, 1 + max(map(str.count, keys, repeat(" ")), default=0))
         is_plain = self._is_text and self._column.type is not Type.TAGS
         if is_plain and " '" not in text:
             return

@@ -24,9 +24,10 @@ class Location:
             if not _VARIABLE.fullmatch(found[1] or found[2]):
                 raise KBMemError(
                     "`knowledge_base:` holds a password, and Rasa copies config.yml into the model archive, "
-                    "with every ${VARIABLE} expanded. Name the variable without braces, as in "
-                    "`knowledge_base: $KB_URL` or `postgresql://bot:$KB_PASSWORD@host/shop`: "
-                    "it is then read only when connecting."
+                    "and expands all the variables of a value that has one ${VARIABLE}. Write each "
+                    "without braces, as in "
+                    "`knowledge_base: $KB_URL` or `postgresql://bot:$KB_PASSWORD@$DB_HOST/shop`: "
+                    "they are then read only when connecting."
                 )
 
     def resolve(self) -> Path | str:
@@ -45,3 +46,19 @@ class Location:
             raise KBMemError(f"`knowledge_base:` needs the environment variable {name}. Set it.")
         is_credential = "://" in self.written and "@" in self.written[variable.end() :]
         return quote(os.environ[name], safe="") if is_credential else os.environ[name]
+
+
+def located(given: str) -> tuple[str, Path | str, list[str]]:
+    """For a path or URL on the command line: how config.yml writes it, where it is, and any notes."""
+    found = _PASSWORD.search(given) if "://" in given else None
+    if found and not _VARIABLE.fullmatch(found[group := found.lastindex or 0]):
+        written = given[: found.start(group)] + "$KB_PASSWORD" + given[found.end(group) :]
+        return (
+            written,
+            given,
+            ["The project does not hold the password. Set KB_PASSWORD before you run Rasa."],
+        )
+    if isinstance(target := Location(given).resolve(), Path) and not _VARIABLE.search(given):
+        return str(target), target, []
+    # Rasa would expand a variable in braces, and store its value in the model.
+    return _VARIABLE.sub(lambda each: f"${each[1] or each[2]}", given), target, []

@@ -1,23 +1,26 @@
 """The copy of a knowledge base that `embed_knowledge_base:` stores in a model."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from rasa_kbmem.backends.knowledge_base import KnowledgeBase
 from rasa_kbmem.backends.raw_table import RawTable
 from rasa_kbmem.files import read_stored, write_stored
+from rasa_kbmem.schema.tables import Schema
 
 _CONTENTS = "knowledge_base.json"
 
 
-def write_copy(kb: KnowledgeBase, folder: Path) -> None:
-    tables = [{"name": t.name, "header": list(t.columns), "key": t.key} for t in kb.schema.tables.values()]
-    write_stored(folder / _CONTENTS, {"tables": tables})
-    for number, table in enumerate(kb.tables.values()):
+def write_copy(raw: Sequence[RawTable], schema: Schema, folder: Path) -> None:
+    tables = []
+    for number, table in enumerate(raw):
+        columns = schema.tables[table.name].source_columns
+        tables.append({"name": table.name, "header": columns, "key": schema.tables[table.name].key})
         with (folder / f"table{number}.csv").open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows(cells[1:] for cells in table.all_cells())
+            for chunk in table.chunks(columns):
+                csv.writer(file).writerows(zip(*chunk.values(), strict=True))
+    write_stored(folder / _CONTENTS, {"tables": tables})
 
 
 def read_copy(folder: Path) -> list[RawTable]:

@@ -8,7 +8,6 @@ from typing import ClassVar
 import numpy as np
 
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase
-from rasa_kbmem.backends.live import Source
 from rasa_kbmem.baselines.candidates import (
     Candidates,
     as_candidate,
@@ -48,8 +47,8 @@ class MemN2NModel(WordModel):
             len(self.vocabulary), self.settings.width, self.settings.hops, self.settings.match_type
         )
 
-    def predictor(self, source: Source, kb: KnowledgeBase) -> "CandidatePredictor":
-        return CandidatePredictor(self, self.script(self.extractor(kb)), source)
+    def predictor(self, kb: KnowledgeBase) -> "CandidatePredictor":
+        return CandidatePredictor(self, self.script(self.extractor(kb)))
 
     @cached_property
     def said(self) -> list[BotTurn]:
@@ -100,8 +99,8 @@ class KBMemN2NModel(MemN2NModel):
 
 
 class CandidatePredictor(WordPredictor):
-    def __init__(self, model: MemN2NModel, script: Script, source: Source) -> None:
-        super().__init__(script, source)
+    def __init__(self, model: MemN2NModel, script: Script) -> None:
+        super().__init__(script)
         self._model = model
         self._ranking: list[tuple[BotTurn, float]] | None = None
 

@@ -27,7 +27,7 @@ _REASONS = {
 }
 
 
-def explain_chat(model: Path, typed: TextIO, shown: TextIO) -> None:
+def explain_chat(model: Path, typed: TextIO, shown: TextIO, sender: str) -> None:
     player = Player(model)
     if player.policy is None:
         raise KBMemError(f"{model} has no policy of this plugin, so there is no attention to show.")
@@ -35,7 +35,7 @@ def explain_chat(model: Path, typed: TextIO, shown: TextIO) -> None:
     for message in filter(None, map(str.strip, typed)):
         if message == "/stop":
             break
-        for number, done in enumerate(player.chat(message)):
+        for number, done in enumerate(player.chat(message, sender)):
             predictor = player.predictor(done.before)
             if predictor and number == 0:
                 _show_frame(predictor.state, shown)

@@ -44,9 +44,9 @@ class LevelField:
         blocks = [b for path in (data, *folders) for b in read_blocks(path, domain, may_be_empty=True)]
         source = next((component for component in own if component.get("knowledge_base")), {})
         self._knowledge: dict[str, Any] = {
-            name: source[name] for name in ("knowledge_base", "tables", "columns") if name in source
+            name: source[name] for name in ("knowledge_base", "tables", "columns", "scope") if name in source
         }
-        kb = open_for_training(KnowledgeOptions(**self._knowledge), own).current()
+        kb = open_for_training(KnowledgeOptions(**self._knowledge), own)
         self._matcher = Matcher(kb, Lexicon(language_in(configs[0])))
         self._types: dict[str, None] = {}
         self._stories = [self._annotated(number, story) for number, story in enumerate(stories_in(blocks), 1)]

@@ -10,7 +10,6 @@ from typing import ClassVar
 import numpy as np
 
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase
-from rasa_kbmem.backends.live import Source
 from rasa_kbmem.dialogue import LISTEN, Dialogue
 from rasa_kbmem.generation.consensus import most_agreed
 from rasa_kbmem.generation.decoder import END, MOST_WORDS, OTHER, Decoder
@@ -62,8 +61,8 @@ class GeneratorModel(WordModel, ABC):
     def network(self) -> Decoder:
         return self.NETWORK(len(self.vocabulary), len(self.outputs), self.settings.width, self.settings.hops)
 
-    def predictor(self, source: Source, kb: KnowledgeBase) -> GeneratorPredictor:
-        return GeneratorPredictor(self.write, self.typography, self.script(self.extractor(kb)), source)
+    def predictor(self, kb: KnowledgeBase) -> GeneratorPredictor:
+        return GeneratorPredictor(self.write, self.typography, self.script(self.extractor(kb)))
 
     def examples(
         self, extractor: MentionExtractor, dialogues: Sequence[Dialogue], random: np.random.Generator

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rasa_kbmem.backends.live import Source
 from rasa_kbmem.dialogue import LISTEN, TEXT_RESPONSE, BotTurn, Step
 from rasa_kbmem.generation.typography import Typography
 from rasa_kbmem.nlu.words import Word, name_of
@@ -42,9 +41,8 @@ class GeneratorPredictor(WordPredictor):
         write: Callable[[Sequence[Script]], list[Draft]],
         typography: Typography,
         script: Script,
-        source: Source,
     ) -> None:
-        super().__init__(script, source)
+        super().__init__(script)
         self._write_all, self._typography = write, typography
         self.draft: Draft | None = None
 

@@ -39,6 +39,7 @@ class MentionExtractor:
         self._queried = [column for name, column in self.schema.columns.items() if name in ontology.operators]
         self._reads_number_words = any(column.type is Type.NUMBER for column in self._queried)
         self._frames: LRUCache[tuple[UserTurn, Names], Frame] = LRUCache(50_000)
+        self._turn = kb.turn
 
     def with_ontology(self, ontology: Ontology) -> "MentionExtractor":
         """For one with the same lexicon, schema and operators. Messages are not extracted again."""
@@ -47,6 +48,8 @@ class MentionExtractor:
         return extractor
 
     def extract(self, turn: UserTurn, names: Names = ()) -> Frame:
+        if self._turn != self.kb.turn:
+            self._frames, self._turn = LRUCache(self._frames.maxsize), self.kb.turn
         frame = self._frames.get((turn, names))
         if frame is None:
             frame = self._frames[turn, names] = self._extract(turn, names)

@@ -11,11 +11,14 @@ from rasa_kbmem.backends.knowledge_base import KnowledgeBase, Link
 from rasa_kbmem.limits import MAX_MESSAGE_CHARACTERS
 from rasa_kbmem.nlu.language import COMMON, GRAMMATICAL, Language, language
 from rasa_kbmem.ontology import Lexicon
+from rasa_kbmem.schema.english import ENGLISH
 from rasa_kbmem.schema.text import key_of, tokenize
 
 _SHORTEST_TYPO, _SHORTEST_INFLECTED = 5, 4
 _SHORTEST_TYPO_IN_A_PHRASE = 3
 _LONGEST_TYPO = 24
+# In words, and in phrases of one message.
+_LONGEST_LOOKED_UP, _MOST_LOOKED_UP = 8, 300
 
 
 class Match(NamedTuple):
@@ -77,11 +80,19 @@ class Matcher:
             if links := kb.links(key_of(value)) or self._phrases.get(key_of(value)):
                 self._phrases[phrase] = links
         self._longest = max([kb.longest, *(phrase.count(" ") + 1 for phrase in self._phrases)])
+        self._latest: tuple[object, Matched] | None = None
 
     def match(self, text: str, typos: bool = True) -> Matched:
         """The longest values that do not overlap, in the order of the text."""
+        # Several steps of a turn match the same message.
+        if self._latest is None or self._latest[0] != (text, typos, self.kb.turn):
+            self._latest = (text, typos, self.kb.turn), self._match(text, typos)
+        return self._latest[1]
+
+    def _match(self, text: str, typos: bool) -> Matched:
         tokens, spans = tokenize(text if len(text) <= MAX_MESSAGE_CHARACTERS else "")
         found = self._exact_matches(tokens)
+        found = self._with_looked_up(text, tokens, spans, found) if self.kb.is_live else found
         for at, token in enumerate(tokens):
             if not any(m.first <= at < m.stop for m in found):
                 inflected = self._near_matches(tokens, at, self._inflections(token), _SHORTEST_INFLECTED)
@@ -110,8 +121,40 @@ class Matcher:
                 keys.append(key)
                 bounds.append((first, stop))
         found = {at: self._phrases[key] for at, key in enumerate(keys) if key in self._phrases}
-        found.update((at, self.kb.links(keys[at])) for at in self.kb.values.members(keys))
+        found.update((at, self.kb.links(keys[at])) for at in self.kb.values_among(keys))
         return [Match(*bounds[at], links) for at, links in found.items()]
+
+    def _with_looked_up(
+        self, text: str, tokens: Sequence[str], spans: Sequence[tuple[int, int]], found: Sequence[Match]
+    ) -> list[Match]:
+        """Adds the values that only the database has. A phrase that no value could be is not sent to it."""
+        capitals = [at > 0 and text[start].isupper() for at, (start, _) in enumerate(spans)]
+        zipfs = [
+            0.0 if capitals[at] or token.isdigit() else self.language.zipf(token)
+            for at, token in enumerate(tokens)
+        ]
+        bounds = [
+            (first, last + 1)
+            for first in range(len(tokens))
+            for last in range(first, min(len(tokens), first + _LONGEST_LOOKED_UP))
+            if zipfs[last] < (COMMON if first == last else GRAMMATICAL)
+            and (zipfs[first] < GRAMMATICAL or tokens[first] in ENGLISH["articles"])
+        ][:_MOST_LOOKED_UP]
+        phrases = [text[spans[first][0] : spans[stop - 1][1]] for first, stop in bounds]
+        # A name may end in a mark, as 'Acme Inc.' does.
+        ends = (text[spans[stop - 1][1] :][:1] for _, stop in bounds)
+        phrases += [
+            phrase + end for phrase, end in zip(tuple(phrases), ends, strict=True) if end and end in ".!)"
+        ]
+        known = {at for match in found for at in range(match.first, match.stop)}
+        links = self.kb.look_up(
+            phrases, any(zipf < COMMON and at not in known for at, zipf in enumerate(zipfs))
+        )
+        matches = {(match.first, match.stop): match.links for match in found}
+        for first, stop in bounds:
+            if more := links.get(" ".join(tokens[first:stop])):
+                matches[first, stop] = tuple(dict.fromkeys([*matches.get((first, stop), ()), *more]))
+        return [Match(*each, links) for each, links in matches.items()]
 
     def _may_be_typo(self, token: str) -> bool:
         return (
@@ -136,7 +179,7 @@ class Matcher:
             return []
         start = max(0, at + 1 - self._longest)
         found = set()
-        for word in {edits[index] for index in self.kb.words.members(edits)} - {tokens[at]}:
+        for word in self.kb.words_among(edits) - {tokens[at]}:
             for match in self._exact_matches([*tokens[start:at], word, *tokens[at + 1 : at + self._longest]]):
                 first, stop = start + match.first, start + match.stop
                 if first <= at < stop and (stop - first > 1 or len(word) >= shortest):

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase
-from rasa_kbmem.backends.live import Source
 from rasa_kbmem.dialogue import Dialogue
 from rasa_kbmem.nlu.extractor import MentionExtractor
 from rasa_kbmem.policy.augmentation import Augmentation
@@ -28,7 +27,7 @@ _FEW_STORIES = 300
 
 
 class PolicyModel(Model):
-    READS_VECTORS = READS_PARSES = True
+    READS_VECTORS = READS_PARSES = KEEPS_NO_ROWS = True
     DEFAULTS = Settings(width=48, hops=2, learning_rate=8e-3)
 
     def network(self) -> KBMem:
@@ -37,8 +36,8 @@ class PolicyModel(Model):
             len(self.vocabulary), len(ontology.actions), settings.width, settings.hops, ontology.vector_width
         )
 
-    def predictor(self, source: Source, kb: KnowledgeBase) -> PolicyPredictor:
-        return PolicyPredictor(self, Memory(self.encoder, self.extractor(kb)), source)
+    def predictor(self, kb: KnowledgeBase) -> PolicyPredictor:
+        return PolicyPredictor(self, Memory(self.encoder, self.extractor(kb)))
 
     def examples(
         self, extractor: MentionExtractor, dialogues: Sequence[Dialogue], random: np.random.Generator

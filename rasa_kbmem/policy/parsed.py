@@ -47,6 +47,8 @@ def _rows(options: Sequence[Option], state: DialogueState) -> list[Option]:
 
 
 def _tables(options: Sequence[Option], state: DialogueState) -> list[Option]:
+    if state.parsed and state.parsed.table:
+        return [option for option in options if option.outcome == state.parsed.table]
     if not state.request.is_parsed:
         return list(options)
     clauses = [clause for edit in state.request.edits for clause in edit.clauses if clause.subject]

@@ -5,7 +5,6 @@ from dataclasses import replace
 from math import prod
 from typing import TYPE_CHECKING
 
-from rasa_kbmem.backends.live import Source
 from rasa_kbmem.dialogue import BotTurn, Step, UserTurn
 from rasa_kbmem.ontology import ActionSpec
 from rasa_kbmem.policy.choices import FILTER, ROW, SAY, TABLE, Choice, choices_for
@@ -21,6 +20,7 @@ from rasa_kbmem.schema.query import Query
 from rasa_kbmem.schema.tables import Row
 from rasa_kbmem.state.dialogue_state import DialogueState
 from rasa_kbmem.state.features import ACTION, INTENT, state_features
+from rasa_kbmem.state.renewal import renewed
 from rasa_kbmem.training.arrays import Batch
 
 if TYPE_CHECKING:
@@ -30,8 +30,8 @@ _UNSURE = 0.7
 
 
 class PolicyPredictor(Predictor):
-    def __init__(self, model: "PolicyModel", memory: Memory, source: Source) -> None:
-        super().__init__(model.ontology, source)
+    def __init__(self, model: "PolicyModel", memory: Memory) -> None:
+        super().__init__(model.ontology)
         self._model, self._memory = model, memory
         # The state to decide in: the real one, or one with the row in focus that a pointer has picked.
         self._view = memory.state
@@ -45,6 +45,10 @@ class PolicyPredictor(Predictor):
     def decide(self, ruled_out: str | None = None) -> Probabilities:
         self._view, self._lacking = self.state, None
         return super().decide(ruled_out)
+
+    def renew(self) -> None:
+        super().renew()
+        self._view = self._memory.state = renewed(self.state)
 
     def overruling(self, action: str, probabilities: Probabilities) -> str | None:
         if not self.state.parsed or self.state.owned_up:
@@ -83,6 +87,9 @@ class PolicyPredictor(Predictor):
             list(self.visible),
             [f"{each.mention.column.lstrip('#')}: {each.mention.value}" for each in heard],
         )
+
+    def _needs_knowledge(self, action: str) -> bool:
+        return super()._needs_knowledge(action) or action in self._model.mask.requires
 
     def _remember(self, step: Step, hidden: bool) -> None:
         if isinstance(step.turn, UserTurn) and self._is_misclassified(step.turn):

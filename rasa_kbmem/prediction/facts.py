@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from rasa_kbmem.dialogue import FACT_RESPONSE, BotTurn
 from rasa_kbmem.nlu.english import PHRASES
 from rasa_kbmem.parse import ASK, PICK
-from rasa_kbmem.schema.column import Type
+from rasa_kbmem.schema.column import Column, Type
 from rasa_kbmem.schema.query import Clause, Query
 from rasa_kbmem.schema.tables import ID, Row
 from rasa_kbmem.state.dialogue_state import DialogueState
-from rasa_kbmem.state.wording import spoken
 from rasa_kbmem.story_format import render, wording_of
 
 _WORDING = PHRASES["facts"]
@@ -51,11 +50,14 @@ def _fact(state: DialogueState, row: Row, name: str, names_row: bool) -> str:
             return render(text, BotTurn(response, row.values))
     form = "unknown" if value is None else "flag" if is_flag else "first" if names_row else "further"
     label = state.schema.name_of(row)[1]
-    return _WORDING[form].format(column=spoken(name), name=label, value=(value or "").removesuffix("."))
+    return _WORDING[form].format(column=column.label, name=label, value=(value or "").removesuffix("."))
 
 
 def _description(state: DialogueState, row: Row) -> str:
     name = state.schema.name_of(row)[0]
     hidden = (ID, name, *(state.schema.columns[name].parts if name in state.schema.columns else ()))
-    lines = [f"- {spoken(column)}: {value}" for column, value in row.values.items() if column not in hidden]
+    columns = (state.schema.columns_of(row.table).get(each, Column(each)) for each in row.values)
+    lines = [
+        f"- {c.label}: {row.values[c.name]}" for c in columns if c.name not in hidden and not c.is_joined
+    ]
     return "\n".join(lines[:_MOST_DESCRIBED])

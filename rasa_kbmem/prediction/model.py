@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase
-from rasa_kbmem.backends.live import Source
+from rasa_kbmem.caching import per_knowledge_base
 from rasa_kbmem.dialogue import START, Dialogue, Step
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.nlu.extractor import MentionExtractor
@@ -35,6 +35,7 @@ class Model(ABC):
     BATCH_SIZE: ClassVar[int] = 16
     READS_VECTORS: ClassVar[bool] = False
     READS_PARSES: ClassVar[bool] = False
+    KEEPS_NO_ROWS: ClassVar[bool] = False
     HAS_MATCH_TYPES: ClassVar[bool] = False
     # Between the two directions of a recurrent layer.
     HALVES_WIDTH: ClassVar[bool] = False
@@ -54,15 +55,15 @@ class Model(ABC):
         self.weights = weights or {}
         self.notes = notes or {}
         # Each is made anew when the knowledge base changes.
-        self.extractor = lru_cache(maxsize=1)(lambda kb: MentionExtractor(kb, self.ontology))
+        self.extractor = per_knowledge_base(lambda kb: MentionExtractor(kb, self.ontology))
         self.splitter = lru_cache(maxsize=1)(self._splitter)
 
     @abstractmethod
     def network(self) -> Network: ...
 
     @abstractmethod
-    def predictor(self, source: Source, kb: KnowledgeBase) -> Predictor:
-        """A new conversation, with `kb` as the present state of `source`."""
+    def predictor(self, kb: KnowledgeBase) -> Predictor:
+        """A new conversation."""
 
     @abstractmethod
     def examples(
@@ -77,9 +78,9 @@ class Model(ABC):
     def prefetch(self, predictors: Sequence[Predictor]) -> None:  # noqa: B027
         """Run the network for many conversations in one batch, to save each from running it alone."""
 
-    def warm_up(self, source: Source) -> None:
+    def warm_up(self, kb: KnowledgeBase) -> None:
         """Trace the network now, so that the first user does not wait for it."""
-        predictor = self.predictor(source, source.current())
+        predictor = self.predictor(kb)
         predictor.add(Step(START))
         predictor.attention()
 

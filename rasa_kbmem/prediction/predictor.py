@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from rasa_kbmem.backends.live import Source
 from rasa_kbmem.dialogue import (
     EXHAUSTED,
     FALLBACK,
@@ -20,14 +19,14 @@ from rasa_kbmem.dialogue import (
     Step,
     UserTurn,
 )
-from rasa_kbmem.errors import KnowledgeBaseUnavailable
 from rasa_kbmem.limits import MAX_MESSAGE_CHARACTERS
 from rasa_kbmem.nlu.english import PHRASES
 from rasa_kbmem.ontology import ActionSpec, Ontology
 from rasa_kbmem.parse import OTHER
 from rasa_kbmem.prediction.facts import facts_of
-from rasa_kbmem.schema.query import Query, Results
+from rasa_kbmem.schema.query import Clause, Query, Results
 from rasa_kbmem.schema.tables import Row
+from rasa_kbmem.schema.values import identity
 from rasa_kbmem.state.dialogue_state import DialogueState
 from rasa_kbmem.state.wording import listed, query_in_words
 from rasa_kbmem.story_format import CHOICES, FACTS, FILTER, WORDS, wording_of
@@ -50,6 +49,8 @@ class Decision:
     turn: BotTurn
     rows: Sequence[Row] = ()
     results: Results | None = None
+    # The turn's query, with the values that it takes from slots.
+    query: Query | None = None
 
 
 @dataclass(frozen=True)
@@ -63,17 +64,15 @@ class Attention:
 
 
 class Predictor(ABC):
-    def __init__(self, ontology: Ontology, source: Source) -> None:
+    def __init__(self, ontology: Ontology) -> None:
         self.ontology = ontology
         self.steps: list[Step] = []
         # The places in `steps` of those that the network sees.
         self.visible: list[int] = []
-        self._source = source
         self._actions_taken: set[str] = set()
         self._is_understood = True
         # Found out while the present decision is made.
         self._decisions: dict[str, Decision | None] = {}
-        self._is_unreachable = False
         self._gone: Row | None = None
 
     @property
@@ -122,7 +121,7 @@ class Predictor(ABC):
             isinstance(latest_visible, UserTurn) or latest.action.startswith((GONE_RESPONSE, *OWNING_UP))
         ):
             return {LISTEN: 1.0}  # the message has been answered
-        self._decisions, self._is_unreachable, self._gone = {}, False, None
+        self._decisions, self._gone = {}, None
         probabilities = self._probabilities()
         probabilities.pop(ruled_out or "", None)
         for _ in range(_ALTERNATIVES if self._is_understood else 0):
@@ -133,7 +132,7 @@ class Predictor(ABC):
                 return probabilities
             if self._gone and self.fill(GONE_RESPONSE):
                 return {GONE_RESPONSE: probabilities[action]}
-            if self._is_unreachable or self._gone:
+            if self.state.kb.is_offline or self._gone:
                 break
             probabilities = self._instead_of(action, probabilities)
             if max(probabilities.values(), default=0.0) < GUESS:
@@ -142,15 +141,18 @@ class Predictor(ABC):
 
     def fill(self, action: str) -> Decision | None:
         """`action` with its values, whoever chose it, or None if it cannot be carried out now."""
+        if self.state.kb.is_offline and self._needs_knowledge(action):
+            return None
         if action == GONE_RESPONSE:
             return self._say_gone()
         if action not in self._decisions:
-            try:
-                fill = self._fill if self._is_learned(action) else self._fill_by_default
-                self._decisions[action] = fill(action, self.ontology.spec_of(action))
-            except KnowledgeBaseUnavailable:
-                self._decisions[action], self._is_unreachable = None, True
+            fill = self._fill if self._is_learned(action) else self._fill_by_default
+            self._decisions[action] = fill(action, self.ontology.spec_of(action))
         return self._decisions[action]
+
+    def renew(self) -> None:
+        """Reads the conversation's rows again, in a new turn of a live knowledge base."""
+        self._decisions = {}
 
     def overruling(self, action: str, probabilities: Probabilities) -> str | None:
         """The action to take instead, where the parsed message speaks against this one."""
@@ -166,6 +168,10 @@ class Predictor(ABC):
         results = self.state.results
         is_last = decision.rows and results.status == FOUND and set(results.fresh) <= set(decision.rows)
         return EXHAUSTED if is_last else results.status
+
+    def _needs_knowledge(self, action: str) -> bool:
+        """Whether the action says something of the knowledge base, if only that it has no such row."""
+        return bool(self.ontology.spec_of(action)) or action.startswith((GONE_RESPONSE, *OWNING_UP))
 
     def _is_learned(self, action: str) -> bool:
         """Whether the network has a say in the action's values."""
@@ -218,15 +224,16 @@ class Predictor(ABC):
             return None
         turn, results = BotTurn(action, {column: said[column] for column in spec.said_columns}), None
         if query is not None:
-            turn = replace(turn, query=query, table=query.table)
-            if action != QUERY_ACTION:
-                self._source.check_reachable()
-                results = self.state.kb.search(query)
+            if (query := self._with_required(query)) is None:
+                return None
+            turn, query = replace(turn, query=query, table=query.table), query.filled_from(self.state.slots)
+            if any(clause.slot for clause in query.clauses):
+                return None
+            results = None if action == QUERY_ACTION else self.state.kb.search(query)
         if (phrases := self._phrases(spec, query)) is None:
             return None
         turn = replace(turn, phrases=phrases)
         if spec.says_number:
-            self._source.check_reachable()
             latest = self.state.results
             asked, summary = (
                 (query, results) if query else (latest.query, None if latest.is_stale else latest.summary)
@@ -234,7 +241,24 @@ class Predictor(ABC):
             if (number := summary.number_for(asked) if summary else None) is None:
                 return None
             turn = replace(turn, number=number)
-        return self._with_rows(turn, spec, rows) if spec.needs_rows else Decision(turn, results=results)
+        return self._with_rows(turn, spec, rows) if spec.needs_rows else Decision(turn, (), results, query)
+
+    def _with_required(self, query: Query) -> Query | None:
+        """With the slots' clauses that every story has. None if the user asks for another value there."""
+        state, clauses = self.state, query.clauses
+        for required in self.ontology.required.get(state.schema.table_name(query.table), ()):
+            clause = Clause(*required)
+            others = [
+                each for each in clauses if (each.column, each.operator) == (clause.column, clause.operator)
+            ]
+            if any(
+                identity(each.value) != identity(state.slots.get(clause.slot, ""))
+                for each in others
+                if each != clause
+            ):
+                return None
+            clauses = (*(each for each in clauses if each not in others), clause)
+        return Query(clauses, query.table)
 
     def _phrases(self, spec: ActionSpec, query: Query | None) -> dict[str, str] | None:
         """The slots that word the filter and the doubt. None if there is nothing for one to say."""
@@ -275,7 +299,7 @@ class Predictor(ABC):
     def _read_again(self, row: Row) -> Row | None:
         """The row as its source has it now, unless it is gone, or is on offer and no longer fits."""
         schema, results = self.state.schema, self.state.results
-        now = None if row.is_gone else row if row.position is None else self._source.read_again(row)
+        now = None if row.is_gone else row if row.position is None else self.state.kb.read_again(row)
         if now is None or schema.name_of(now) != schema.name_of(row):
             if row in results.shown or row == self.state.focus.row:
                 self._gone = row

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from rasa_kbmem.backends.live import Source
 from rasa_kbmem.dialogue import LISTEN, START, BotTurn, Dialogue, Step, UserTurn
 from rasa_kbmem.nlu.extractor import MentionExtractor
 from rasa_kbmem.nlu.words import Word, values_of_rows
@@ -50,13 +49,24 @@ class WordModel(Model, ABC):
 
 
 class WordPredictor(Predictor, ABC):
-    def __init__(self, script: Script, source: Source) -> None:
-        super().__init__(script.state.ontology, source)
+    def __init__(self, script: Script) -> None:
+        super().__init__(script.state.ontology)
         self.script = script
 
     @property
     def state(self) -> DialogueState:
         return self.script.state
+
+    def renew(self) -> None:
+        super().renew()
+        self.script.renew()
+
+    def _needs_knowledge(self, action: str) -> bool:
+        # Its own words could say anything of what has been asked.
+        state = self.state
+        return action != LISTEN and bool(
+            super()._needs_knowledge(action) or state.results.query or state.latest
+        )
 
     def _attention_by_step(
         self,

@@ -22,7 +22,10 @@ from rasa_kbmem.adapters.ted_options import TED_ONLY
 from rasa_kbmem.adapters.training_data import TrainingData
 from rasa_kbmem.analysis.stories import analyse
 from rasa_kbmem.architectures import model_class
-from rasa_kbmem.backends.table import StoredTable
+from rasa_kbmem.backends.database.advice import advice_on
+from rasa_kbmem.backends.database.table import DatabaseTable
+from rasa_kbmem.backends.database.values import LARGE
+from rasa_kbmem.backends.table import DataTable
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.project.risks import contradictions, everyday_words, missing_branches
 from rasa_kbmem.schema.values import as_text
@@ -59,10 +62,14 @@ def _findings(project: Path) -> Iterator[Finding]:
         raise KBMemError("config.yml has no policy of this plugin. Add `- name: rasa_kbmem.KBMemPolicy`.")
     generates = class_of(policy) == "HMNPolicy"
     options = parse_options(PolicyOptions, class_of(policy), policy, {"name", *TED_ONLY})
-    options.refuse_idle(model_class(options.settings(generates)))
+    options.refuse_idle(family := model_class(options.settings(generates)))
     options = replace(options, dialogues=options.dialogues and str(project / options.dialogues))
-    kb = open_for_training(options, components(config, FEATURIZER), str(project)).current()
+    kb = open_for_training(options, components(config, FEATURIZER), str(project))
+    options.refuse_scope(family, kb.schema)
     yield from (Finding(SCHEMA, _described(table)) for table in kb.tables.values())
+    for table in kb.tables.values():
+        if isinstance(table, DatabaseTable):
+            yield from (Finding(WARNING, text) for text in advice_on(table))
     domain = read_domain(project)
     blocks = read_blocks(project / "data", domain, may_be_empty=True)
     data = TrainingData.gather(options, blocks, domain, domain.responses, kb)
@@ -89,14 +96,21 @@ def _findings(project: Path) -> Iterator[Finding]:
     yield from (Finding(WARNING, text) for text in risks)
 
 
-def _described(table: StoredTable) -> str:
+def _described(table: DataTable) -> str:
     """What was inferred, in the words of the option that overrules it."""
     schema, lines = table.schema, []
     for name, column in schema.columns.items():
         settings = {"type": column.type.value, "unit": column.unit or None, "day_first": column.day_first}
+        settings |= {"references": ".".join(schema.references[name])} if name in schema.references else {}
         given = (f"{key}: {as_text(value)}" for key, value in settings.items() if value is not None)
         lines.append(f"\n  {name}: {{{', '.join(given)}}}")
-    return f"{schema.name}, {table.size:,} rows, each called by its {schema.name_column}{''.join(lines)}"
+    is_uncounted = isinstance(table, DatabaseTable) and table.size > LARGE
+    size = f"more than {LARGE:,}" if is_uncounted else f"{table.size:,}"
+    scope = (
+        f", and seen only by the user whom its {' and '.join([*schema.scope, *schema.scoped_by])} leads to"
+    )
+    heading = f"{schema.name}, {size} rows, each called by its {schema.name_column}"
+    return heading + scope * schema.is_scoped + "".join(lines)
 
 
 def _config_findings(

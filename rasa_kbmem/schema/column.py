@@ -31,10 +31,16 @@ ORDERED = frozenset({Type.NUMBER, Type.DATE, Type.TIME, Type.WEEKDAY})
 NAMED = TEXTUAL | {Type.WEEKDAY}
 
 # Letter case matters here, since 'Na' and 'None' can be names.
-_NO_TEXT = frozenset({"", "-", "–", "—", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "\\N"})
+NO_TEXT = frozenset({"", "-", "–", "—", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "\\N"})
 NO_VALUE = frozenset({"", *ENGLISH["no_value"]})
 _FLAGS = {"true": 1.0, "y": 1.0, "1": 1.0, "false": 0.0, "n": 0.0, "0": 0.0}
 _DIGIT_FLAGS = {"1": "yes", "0": "no"}
+
+
+def without_key_word(name: str) -> str:
+    """'department' for department_id."""
+    head, _, last = name.rpartition("_")
+    return head if head and last in ENGLISH["headers"]["key"] else name
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,25 @@ class Column:
     words: tuple[str, ...] = ()
     # The source's columns that this one joins, as a person's name does two.
     parts: tuple[str, ...] = ()
+    # For a column of another table: the foreign keys that lead there, and its name there.
+    path: tuple[str, ...] = ()
+    source: str = ""
+
+    @property
+    def is_foreign_key(self) -> bool:
+        """Such a column holds the name of the row that it points to."""
+        return self.path == (self.name,)
+
+    @property
+    def is_joined(self) -> bool:
+        """Whether it only comes from a row that this one points to."""
+        return bool(self.path) and not self.is_foreign_key
+
+    @property
+    def label(self) -> str:
+        """What the bot calls it."""
+        is_name = self.path and self.type in TEXTUAL
+        return (without_key_word(self.name) if is_name else self.name).replace("_", " ")
 
     @property
     def is_indexed(self) -> bool:
@@ -62,14 +87,14 @@ class Column:
     def written(self, cell: str) -> str:
         """The cell as it is spoken. A missing value is the empty string."""
         if self.type in TEXTUAL:
-            return "" if cell in _NO_TEXT else cell
+            return "" if cell in NO_TEXT else cell
         if cell.lower() in NO_VALUE:
             return ""
         return _DIGIT_FLAGS.get(cell, cell) if self.type is Type.YES_OR_NO else cell
 
     def rewritten(self, cells: Collection[str]) -> dict[str, str]:
         """`written` of those cells that it changes."""
-        few = _NO_TEXT.intersection(cells) if self.type in TEXTUAL else cells
+        few = NO_TEXT.intersection(cells) if self.type in TEXTUAL else cells
         return {cell: written for cell in few if (written := self.written(cell)) != cell}
 
     def measure(self, cell: str) -> float | None:

@@ -10,6 +10,7 @@ no_value: ["-", "–", "—", "?", n/a, na, "#n/a", nan, "null", none, unknown, 
 # The first cell of a row that adds up the others.
 totals: [total, "total:", totals, grand total, subtotal, sum]
 
+more_than: "more than {:,}"
 months: [january, february, march, april, may, june, july, august, september, october, november, december]
 weekdays: [monday, tuesday, wednesday, thursday, friday, saturday, sunday]
 times: {noon: "12:00", midday: "12:00", midnight: "00:00"}
@@ -105,6 +106,7 @@ headers:
   name: [name, title, label]
   number: [number, "no", nr, num, ref, reference]
   code: [id, code, sku]
+  key: [id, key, fk, ref, uuid]
   first_name: [first_name, firstname, given_name, forename, first]
   last_name: [last_name, lastname, family_name, surname, last]
   tags: [tags, features, amenities, extras, facilities, genres, keywords, languages, sizes, skills, colours, colors]
@@ -112,3 +114,11 @@ headers:
   attribute: [address, area, author, brand, category, city, color, colour, comment, comments, country, customer,
               description, email, kind, location, mail, note, notes, owner, phone, region, state, status, street,
               summary, town, type, url, user, username, website]
+  # A column with one of these anywhere in its header is not read, unless config.yml names it.
+  secret: [password, passwd, pwd, pw, passphrase, passcode, pass_hash, pin_hash, secret, token, api_key, apikey, access_key,
+           private_key, secret_key, session_id, session_key, credential, credentials, security_answer, recovery_code,
+           recovery_codes, otp, totp, mfa_seed, cvv, cvc, card_number, credit_card, ssn, social_security]
+  # These are secret as a whole header.
+  whole_secret: [pin, pin_code, hash]
+  # These are secret at the end of one, as in `accessToken`.
+  secret_endings: [password, passwordhash, token, secret, secretkey, privatekey, card_pin, user_pin]

@@ -4,15 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import islice
+from math import ceil
 from typing import Any
 
 from rasa_kbmem.errors import KBMemError, place_of_text, suggest
 from rasa_kbmem.schema.column import NO_VALUE, Column, Type
 from rasa_kbmem.schema.dates import as_date, as_time, as_weekday, day_orders
 from rasa_kbmem.schema.english import ENGLISH
+from rasa_kbmem.schema.joins import with_joins
 from rasa_kbmem.schema.naming import with_names
 from rasa_kbmem.schema.numbers import as_amount, convert, decimal_marks, is_unit
 from rasa_kbmem.schema.overrides import Overrides
+from rasa_kbmem.schema.scope import implied_references, with_scope
+from rasa_kbmem.schema.secrets import looks_secret
 from rasa_kbmem.schema.tables import Schema, Table, default_key
 from rasa_kbmem.schema.values import as_tags, as_truth
 
@@ -36,9 +42,13 @@ class Sample:
     types: Mapping[str, Type] = field(default_factory=dict)
     # Whether its format suggests a country that writes decimal commas.
     may_have_commas: bool = False
+    # For each foreign key, 'table.column'.
+    references: Mapping[str, str] = field(default_factory=dict)
 
 
-def infer_schema(samples: Sequence[Sample], overrides: Overrides) -> Schema:
+def infer_schema(
+    samples: Sequence[Sample], overrides: Overrides, scope: Mapping[str, str] | None = None
+) -> Schema:
     known = [name for each in samples for c in each.cells for name in (c, f"{each.name}.{c}")]
     unstored = {name: dict(settings) for name, settings in overrides.items() if "stored" in settings}
     if clashes := [name for name in unstored if name in known]:
@@ -52,16 +62,48 @@ def infer_schema(samples: Sequence[Sample], overrides: Overrides) -> Schema:
         for name, each in unstored.items()
     )
     tables = {sample.name: _infer_table(sample, overrides) for sample in samples}
+    implied = implied_references(tables, scope or {})
+    declared = {
+        (sample.name, name): (given["references"], True) if "references" in given else (target, False)
+        for sample in samples
+        for name in tables[sample.name].source_columns
+        for given, target in [
+            (_given(overrides, sample.name, name), sample.references.get(name) or implied.get(name))
+        ]
+    }
+    tables = with_scope(with_joins(tables, declared), scope or {})
     return Schema(tables, {column.name: column for column in columns})
 
 
-def _infer_table(sample: Sample, overrides: Overrides) -> Table:
-    given = {c: {**overrides.get(c, {}), **overrides.get(f"{sample.name}.{c}", {})} for c in sample.cells}
-    columns = {
-        name: infer_column(name, cells, **{"type": sample.types.get(name)} | given[name])
-        for name, cells in sample.cells.items()
+def secrets_left_out(samples: Sequence[Sample], schema: Schema, overrides: Overrides) -> dict[str, list[str]]:
+    """For each table that has any, the columns that are not read although nobody asked for that."""
+    found = {
+        s.name: [
+            c for c in s.cells if c not in schema.tables[s.name].columns and not _given(overrides, s.name, c)
+        ]
+        for s in samples
     }
-    table = with_notation(Table(sample.name, columns, sample.key or (default_key(columns),)), sample)
+    return {table: columns for table, columns in found.items() if columns}
+
+
+def _given(overrides: Overrides, table: str, column: str) -> dict[str, Any]:
+    return {**overrides.get(column, {}), **overrides.get(f"{table}.{column}", {})}
+
+
+def _infer_table(sample: Sample, overrides: Overrides) -> Table:
+    given = {}
+    for name, cells in sample.cells.items():
+        settings = _given(overrides, sample.name, name)
+        if settings.pop("read", bool(settings) or not looks_secret(name, cells)):
+            given[name] = {key: value for key, value in settings.items() if key != "references"}
+    if not given:
+        raise KBMemError(f"No column of '{sample.name}' is read. Give one `{{read: true}}` in `columns:`.")
+    columns = {
+        name: infer_column(name, sample.cells[name], **{"type": sample.types.get(name)} | settings)
+        for name, settings in given.items()
+    }
+    key = sample.key if sample.key and set(sample.key) <= set(columns) else (default_key(columns),)
+    table = with_notation(Table(sample.name, columns, key), sample)
     return with_names(table, sample.cells, fixed=[name for name in given if "type" in given[name]])
 
 
@@ -78,7 +120,7 @@ def with_notation(table: Table, sample: Sample) -> Table:
     marks = {
         name: decimal_marks(set(sample.cells[name]))
         for name, column in table.columns.items()
-        if column.type is Type.NUMBER
+        if column.type is Type.NUMBER and not column.path
     }
     in_table = {mark for each in marks.values() for mark in each if mark}
     columns = dict(table.columns)
@@ -94,7 +136,7 @@ def with_notation(table: Table, sample: Sample) -> Table:
                 )
             if len(shown) == 1 and marks[name]:
                 columns[name] = replace(column, decimal_mark=shown.pop())
-        elif column.type is Type.DATE:
+        elif column.type is Type.DATE and not column.path:
             columns[name] = replace(column, day_first=_is_day_first(column, sample))
     return replace(table, columns=columns)
 
@@ -118,19 +160,21 @@ def _is_day_first(column: Column, sample: Sample) -> bool | None:
 
 def _type_of(name: str, cells: Sequence[str]) -> Type:
     def is_mostly(found: Iterable[object]) -> bool:
-        return sum(each is not None for each in found) >= _MOST * len(cells)
+        """Stops as soon as too many cells have failed."""
+        failures = (each for each in found if each is None)
+        return next(islice(failures, len(cells) - ceil(_MOST * len(cells)), None), True) is not None
 
     if all(map(as_truth, cells)) or {cell.lower() for cell in cells} == {"y", "n"}:
         return Type.YES_OR_NO
     if all(as_weekday(cell) is not None for cell in cells):
         return Type.WEEKDAY
-    if is_mostly(map(as_time, cells)):
+    if is_mostly(map(cache(as_time), cells)):
         return Type.TIME
-    if is_mostly(as_date(cell) or as_date(cell, day_first=False) for cell in cells):
+    if is_mostly(map(cache(lambda cell: as_date(cell) or as_date(cell, day_first=False)), cells)):
         return Type.DATE
     if _are_tags(name.rpartition("_")[2] in ENGLISH["headers"]["tags"], set(cells)):
         return Type.TAGS
-    unit, amounts = _unit_of(cells), list(map(as_amount, cells))
+    unit, amounts = _unit_of(cells), list(map(cache(as_amount), cells))
     numbers = [
         a if a and (a.unit == "" or is_unit(a.unit) or (unit and convert(a, unit))) else None for a in amounts
     ]
@@ -143,7 +187,8 @@ def _type_of(name: str, cells: Sequence[str]) -> Type:
 
 def _unit_of(cells: Sequence[str]) -> str:
     """The commonest unit. A word that is no known unit counts if most cells share it, as in '3 bedrooms'."""
-    amounts = [(cell, amount.unit) for cell in cells if (amount := as_amount(cell)) and amount.unit]
+    read = cache(as_amount)
+    amounts = [(cell, amount.unit) for cell in cells if (amount := read(cell)) and amount.unit]
     for unit, _ in Counter(unit for _, unit in amounts).most_common():
         alike = {cell for cell, own in amounts if own.rstrip("s") == unit.rstrip("s")}
         # A capital marks a name, such as the street in '12 Broadway'.

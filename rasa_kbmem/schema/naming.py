@@ -85,10 +85,10 @@ def _rank(table: str, header: str, cells: Sequence[str]) -> int:
     head, _, last = header.rpartition("_")
     if mostly(_CONTACT) or fmean(len(cell.split()) for cell in cells) > _WORDS_IN_A_NAME:
         return 0
-    is_own = not head or _is_noun_of(head, table) or head == "full"
+    is_own = not head or is_noun_of(head, table) or head == "full"
     if is_own and last in _HEADERS["name"]:
         return 9 if last == _HEADERS["name"][0] else 8
-    if _is_noun_of(header, table):
+    if is_noun_of(header, table):
         return 7
     if last in _HEADERS["name"] and head not in _HEADERS["attribute"]:
         return 6
@@ -103,7 +103,7 @@ def _rank(table: str, header: str, cells: Sequence[str]) -> int:
     return 1 if mostly(re.compile(r".*\d.*")) else 5
 
 
-def _is_noun_of(word: str, table: str) -> bool:
+def is_noun_of(word: str, table: str) -> bool:
     """As 'order' is of 'orders', and 'company' of 'uk_companies'."""
     return any(
         part in (word, f"{word}s", f"{word}es", f"{word[:-1]}ies") for part in (table, *table.split("_"))

@@ -11,21 +11,32 @@ from rasa_kbmem.schema.text import column_name
 # For 'column' or 'table.column': the fields of its Column that the user has set.
 Overrides = Mapping[str, Mapping[str, Any]]
 
-_SETTINGS = {
+_SETTINGS: dict[str, tuple[Any, str]] = {
     "type": (str, "a type"),
     "unit": (str, "text, such as kg or GBP"),
     "day_first": (bool, "true or false"),
     "decimal_mark": (str, '"." or ","'),
     "words": (list, "a list of words"),
     "stored": (bool, "true or false"),
+    "read": (bool, "true or false"),
+    "references": (str | None, "table.column, or null"),
 }
 
 
 def parse_overrides(columns: Mapping[Any, Any]) -> dict[str, dict[str, Any]]:
-    return {
-        ".".join(map(column_name, str(name).split(".", 1))): _parse(f"`columns:` {name}", settings)
-        for name, settings in columns.items()
-    }
+    return {qualified(name): _parse(f"`columns:` {name}", settings) for name, settings in columns.items()}
+
+
+def parse_scope(scope: Mapping[Any, Any]) -> dict[str, str]:
+    for name, slot in scope.items():
+        if not isinstance(slot, str) or not slot:
+            raise KBMemError(f"`scope:` has `{name}: {slot}`. Write sender_id, or the name of a slot.")
+    return {qualified(name): slot for name, slot in scope.items()}
+
+
+def qualified(name: Any) -> str:
+    """'Order Items.Unit Price' becomes 'order_items.unit_price'."""
+    return ".".join(map(column_name, str(name).rsplit(".", 1)))
 
 
 def _parse(place: str, settings: Any) -> dict[str, Any]:
@@ -47,6 +58,8 @@ def _parse(place: str, settings: Any) -> dict[str, Any]:
         parsed["type"] = types[name]
     if "unit" in parsed:
         parsed["unit"] = unit_named(parsed["unit"])
+    if parsed.get("references"):
+        parsed["references"] = qualified(parsed["references"])
     if "words" in parsed:
         parsed["words"] = tuple(map(str, parsed["words"]))
     return parsed

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from rasa_kbmem.errors import KBMemError, suggest
+from rasa_kbmem.schema.english import ENGLISH
 from rasa_kbmem.schema.text import column_name
 from rasa_kbmem.schema.values import as_plain, as_tags, as_text, identity
 
@@ -18,6 +19,9 @@ OPERATORS = ("eq", "ne", *COMPARISONS, *TAG_TESTS, ANY)
 # No column's name starts with an underscore, so these collide with none.
 ORDER, OFFSET, AGGREGATE = MODIFIERS = ("_order", "_offset", "_aggregate")
 COUNT, SUM, MEAN = "count", "sum", "mean"
+SLOT = "slot"
+# Begins a value that is a slot's name. No cell, story or message has it.
+_SLOT_MARK = "\0"
 _KEYWORDS = (ORDER, OFFSET, f"_{COUNT}", f"_{SUM}", f"_{MEAN}")
 
 
@@ -32,7 +36,15 @@ class Clause:
     @property
     def key(self) -> Hashable:
         """Equal for clauses that differ only in the spelling of their value."""
-        return self.column, self.operator, identity(self.value)
+        return self.column, self.operator, self.value if self.slot else identity(self.value)
+
+    @property
+    def slot(self) -> str:
+        """The slot that it takes its value from, if any."""
+        return self.value[1:] if self.value.startswith(_SLOT_MARK) else ""
+
+    def from_slot(self, name: str) -> "Clause":
+        return Clause(self.column, self.operator, _SLOT_MARK + name)
 
     @property
     def subject(self) -> str:
@@ -74,7 +86,9 @@ class Query:
             elif clause.column == AGGREGATE:
                 mapping[f"_{clause.operator}"] = clause.value or True
             else:
-                value = clause.operator == ANY or as_plain(clause.value)
+                value = (
+                    {SLOT: clause.slot} if clause.slot else clause.operator == ANY or as_plain(clause.value)
+                )
                 tests.setdefault(clause.column, {}).setdefault(clause.operator, []).append(value)
         single = {c: {o: v if v[1:] else v[0] for o, v in each.items()} for c, each in tests.items()}
         return {c: each["eq"] if set(each) == {"eq"} else each for c, each in single.items()} | mapping
@@ -86,6 +100,11 @@ class Query:
 
     def modifier(self, name: str) -> Clause | None:
         return next((clause for clause in self.clauses if clause.column == name), None)
+
+    def filled_from(self, slots: Mapping[str, str]) -> "Query":
+        """With the slots' values. A clause whose slot is empty stays as it is, and no row passes it."""
+        clauses = (Clause(c.column, c.operator, slots.get(c.slot) or c.value) for c in self.clauses)
+        return Query(tuple(clauses), self.table) if any(c.slot for c in self.clauses) else self
 
     def ordered_by(self, column: str, direction: str) -> "Query":
         others = (clause for clause in self.clauses if clause.column != ORDER)
@@ -100,16 +119,22 @@ class Query:
 
 
 def _tests(column: str, given: Any) -> Iterator[Clause]:
-    for test, wanted in (given if isinstance(given, Mapping) else {"eq": given}).items():
+    is_tests = isinstance(given, Mapping) and SLOT not in given
+    for test, wanted in (given if is_tests else {"eq": given}).items():
         if test not in OPERATORS:
             raise KBMemError(f"'{test}' on '{column}' is not a test. {suggest(str(test), OPERATORS)}")
+        if isinstance(wanted, Mapping) and list(wanted) == [SLOT] and isinstance(wanted[SLOT], str):
+            yield Clause(column_name(column), test, "").from_slot(wanted[SLOT])
+            continue
         values = wanted if isinstance(wanted, list) and test not in COMPARISONS else [wanted]
         if not values or any(isinstance(value, list | Mapping) for value in values):
             raise KBMemError(f"'{test}' on '{column}' cannot take {wanted!r}. Give it one value.")
         texts = [as_text(value) for value in values if test != ANY or value is True]
         if test in TAG_TESTS:
             texts = [tag for text in texts for tag in as_tags(text)]
-        yield from (Clause(column_name(column), test, text) for text in texts if text)
+        yield from (
+            Clause(column_name(column), test, text) for each in texts if (text := each.lstrip(_SLOT_MARK))
+        )
 
 
 def _modifier(name: str, given: Any) -> list[Clause]:
@@ -140,6 +165,8 @@ class Results:
     count: int
     # The sum or mean that the query asked for, ready to be spoken.
     number: str | None = None
+    # Whether counting stopped at `count`, with rows left.
+    is_more: bool = False
 
     @classmethod
     def parse(cls, found: Any) -> "Results":
@@ -149,7 +176,12 @@ class Results:
         if not isinstance(rows, list) or not count.isdecimal():
             raise KBMemError(f"results are a list of rows or of ids, but these are {found!r}.")
         parsed = tuple(_cells(row) if isinstance(row, Mapping) else as_text(row) for row in rows)
-        return cls(parsed, max(int(count), len(parsed)), as_text(parts.get("number")) or None)
+        return cls(
+            parsed,
+            max(int(count), len(parsed)),
+            as_text(parts.get("number")) or None,
+            parts.get("more") is True,
+        )
 
     @property
     def ids(self) -> list[str]:
@@ -162,13 +194,16 @@ class Results:
     def number_for(self, query: Query | None) -> str | None:
         """The sum or mean that `query` asked for, or else the count."""
         wanted = query.modifier(AGGREGATE) if query else None
-        return self.number if wanted and wanted.operator != COUNT else str(self.count)
+        if wanted and wanted.operator != COUNT:
+            return self.number
+        return ENGLISH["more_than"].format(self.count) if self.is_more else str(self.count)
 
     def as_mapping(self) -> dict[str, Any]:
         return {
             "rows": list(self.rows),
             "count": self.count,
             **({"number": self.number} if self.number else {}),
+            **({"more": True} if self.is_more else {}),
         }
 
 

@@ -1,16 +1,17 @@
 """The schema that a model was trained for, and the rows of its tables."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from rasa_kbmem.schema.column import TEXTUAL, Column, Type
+from rasa_kbmem.schema.column import TEXTUAL, Column, Type, without_key_word
 from rasa_kbmem.schema.query import Query
 from rasa_kbmem.schema.values import as_number, identity
 
 ID = "id"
+SENDER = "sender_id"
 
 
 def default_key(columns: Iterable[str]) -> str:
@@ -37,8 +38,8 @@ class Row:
     table: str
     id: str
     values: Mapping[str, str] = field(compare=False)
-    # Its place in the knowledge base. A row that a story or an action gave has none.
-    position: int | None = field(default=None, compare=False)
+    # Its number in a file, or its key in a database. A row that a story or an action gave has none.
+    position: Any = field(default=None, compare=False)
     # Whether it has left the knowledge base since the bot spoke of it. Only its name is then known.
     is_gone: bool = False
 
@@ -53,6 +54,16 @@ class Table:
     key: tuple[str, ...] = ()
     # The column that people call a row by.
     name_column: str = ""
+    # For each foreign key, the table and the column that it points to.
+    references: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # For each column that says whose a row is, the slot that names the user, or SENDER.
+    scope: Mapping[str, str] = field(default_factory=dict)
+    # Without such a column: the foreign keys to rows that belong to a user, and so make this row theirs.
+    scoped_by: tuple[str, ...] = ()
+
+    @property
+    def is_scoped(self) -> bool:
+        return bool(self.scope or self.scoped_by)
 
     @cached_property
     def identifying(self) -> list[str]:
@@ -63,7 +74,7 @@ class Table:
 
     @cached_property
     def source_columns(self) -> list[str]:
-        return [name for name, column in self.columns.items() if not column.parts]
+        return [name for name, column in self.columns.items() if not (column.parts or column.is_joined)]
 
     def values_from(self, cells: Mapping[str, str]) -> dict[str, str]:
         """A row's values, from the cells of its source."""
@@ -83,6 +94,28 @@ class Schema:
     def columns(self) -> dict[str, Column]:
         """Those of all tables. Columns with one name share a slot, so the policy treats them as one."""
         return {name: column for table in self.tables.values() for name, column in table.columns.items()}
+
+    @cached_property
+    def owner_slots(self) -> list[str]:
+        """The slots, and perhaps SENDER, that say whose rows a conversation sees."""
+        return sorted({slot for table in self.tables.values() for slot in table.scope.values()})
+
+    def origin_of(self, table: str, column: str) -> tuple[str, str]:
+        """The table and the column that a column's values come from."""
+        found = self.tables[table].columns[column]
+        for key in found.path:
+            table = self.tables[table].references[key][0]
+        return table, found.source or column
+
+    def flattened(self) -> "Schema":
+        """For rows that are given whole, and so need no other table and no owner."""
+        tables = {
+            name: Table(
+                name, {c: replace(each, path=()) for c, each in t.columns.items()}, t.key, t.name_column
+            )
+            for name, t in self.tables.items()
+        }
+        return Schema(tables, self.unstored)
 
     def table_name(self, name: str | None) -> str:
         """`name`, or the first table's when none is given."""
@@ -115,6 +148,13 @@ class Schema:
     def canonical(self, query: Query) -> Query:
         """With one spelling of each value, so that queries which ask the same are equal."""
         columns = self.columns_of(query.table)
+        # `publisher.name` is the foreign key itself, which holds the name.
+        keys = {
+            f"{without_key_word(name)}_{c.source}": name for name, c in columns.items() if c.is_foreign_key
+        }
+        if any(c.column in keys and c.column not in columns for c in query.clauses):
+            renamed = (replace(c, column=keys.get(c.column, c.column)) for c in query.clauses)
+            query = Query(tuple(renamed), query.table)
         if all(columns[c.column].type in TEXTUAL for c in query.clauses if c.column in columns):
             return query
         clauses = (
@@ -137,14 +177,20 @@ class Schema:
     def from_json(cls, stored: Mapping[str, Any]) -> "Schema":
         """The reverse of dataclasses.asdict."""
         tables = {
-            name: Table(name, _columns_from_json(table["columns"]), tuple(table["key"]), table["name_column"])
-            for name, table in stored["tables"].items()
+            name: Table(
+                **t
+                | {"columns": _columns_from_json(t["columns"])}
+                | {part: tuple(t.get(part, ())) for part in ("key", "scoped_by")}
+            )
+            for name, t in stored["tables"].items()
         }
         return cls(tables, _columns_from_json(stored.get("unstored", {})))
 
 
 def _columns_from_json(stored: Mapping[str, Any]) -> dict[str, Column]:
     return {
-        name: Column(**c | {"type": Type(c["type"]), "words": (*c["words"],), "parts": (*c["parts"],)})
+        name: Column(
+            **c | {"type": Type(c["type"])} | {p: tuple(c.get(p, ())) for p in ("words", "parts", "path")}
+        )
         for name, c in stored.items()
     }

@@ -77,6 +77,7 @@ class DialogueState:
     owned_up: Understanding | None = None
     # The bot's own slots and its active form, as features.
     facts: tuple[str, ...] = ()
+    slots: Mapping[str, str] = field(default_factory=dict)
     request: Request = field(default_factory=Request)
     results: ResultSet = field(default_factory=ResultSet)
     focus: Focus = field(default_factory=Focus)
@@ -117,7 +118,7 @@ class DialogueState:
     def source_of(self, clause: Clause) -> Heard | None:
         """The latest mention that gives the clause's value."""
         column = self.schema.columns.get(clause.column)
-        if column is None or clause.operator == ANY:
+        if column is None or clause.operator == ANY or clause.slot:
             return None
         near = (
             heard for heard in reversed(self.history.heard) if heard.mention.column in (column.name, NUMBER)

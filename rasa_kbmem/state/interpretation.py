@@ -24,6 +24,7 @@ from rasa_kbmem.state.edits import AFRESH, Edit, edited
 from rasa_kbmem.state.message import Message
 from rasa_kbmem.state.questions import as_question
 from rasa_kbmem.state.references import rows_of
+from rasa_kbmem.state.subject import with_subject
 from rasa_kbmem.state.understanding import CANNOT_FIND, CANNOT_TELL, CANNOT_USE, UNCLEAR, Doubt, Understanding
 
 _LONGEST_LIST = 25
@@ -36,8 +37,10 @@ def interpret(state: DialogueState, parse: Parse, text: str, intent: str | None)
     if earlier and (whole := completed(earlier, parse, text)):
         if whole.act != WAIT:
             text, intent = earlier.text, earlier.intent
-        parse, earlier = whole, None
-    found = _understood(Message(state, parse, text))
+        parse, table, earlier = whole, earlier.table, None
+    else:
+        parse, table = with_subject(state, parse, text)
+    found = replace(_understood(Message(state, parse, text)), table=table)
     if earlier and earlier.act in SEARCHING and found.act in SEARCHING:
         # What was understood of that request still holds.
         kept = (edit for edit in earlier.edits if edit.column != AGGREGATE)

@@ -23,7 +23,7 @@ from rasa_kbmem.schema.column import Type
 from rasa_kbmem.state.constraints import Said, tests_in
 from rasa_kbmem.state.dialogue_state import DialogueState
 from rasa_kbmem.state.readings import settled
-from rasa_kbmem.state.references import ROW, is_pointer
+from rasa_kbmem.state.references import OWN, ROW, is_pointer
 from rasa_kbmem.state.understanding import ASK_WHICH, CANNOT_USE, Choice, Doubt
 from rasa_kbmem.state.wording import reading_in_words
 
@@ -56,7 +56,7 @@ class Message:
                 choices = tuple(Choice(reading_in_words(each, state.kb), each) for each in readings)
                 self.doubts.append(Doubt(ASK_WHICH, (at,), choices))
         self.pointers = [each for each in self.said if is_pointer(state, each.reading)]
-        self.names = [each for each in self.pointers if each.reading.role not in (*PLACE_ROLES, ROW)]
+        self.names = [each for each in self.pointers if each.reading.role not in (*PLACE_ROLES, ROW, OWN)]
         # Those about the table's columns. An unstored column's value goes to its slot, and nowhere else.
         self.own = [
             each

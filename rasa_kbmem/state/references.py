@@ -10,15 +10,16 @@ from rasa_kbmem.state.dialogue_state import DialogueState
 from rasa_kbmem.state.result_set import rank_by
 from rasa_kbmem.state.rows import find_row, nearest, rows_with
 from rasa_kbmem.state.understanding import Choice
-from rasa_kbmem.state.wording import spoken
 
 # The role of a reading whose column is a table and whose value is a row's id.
 ROW = "row"
+# That of one whose column is a scoped table, and that means any of the user's rows there.
+OWN = "own"
 
 
 def is_pointer(state: DialogueState, reading: Reading) -> bool:
     is_name = reading.role in ("eq", "also") and state.kb.identifies(reading.column)
-    return is_name or reading.role in (*PLACE_ROLES, ROW)
+    return is_name or reading.role in (*PLACE_ROLES, ROW, OWN)
 
 
 def rows_of(state: DialogueState, reading: Reading, tests: Sequence[Clause]) -> list[Row]:
@@ -26,6 +27,8 @@ def rows_of(state: DialogueState, reading: Reading, tests: Sequence[Clause]) -> 
     results = state.results
     if reading.role == ROW:
         found = [find_row(state, reading.column, reading.value)]
+    elif reading.role == OWN:
+        found = [*state.kb.tables[reading.column].rows(Query(), MOST_NAMESAKES)]
     elif reading.role == "previous":
         found = [state.focus.previous]
     elif reading.role == "last":
@@ -38,6 +41,9 @@ def rows_of(state: DialogueState, reading: Reading, tests: Sequence[Clause]) -> 
     else:
         found = [row for value in reading.values for row in rows_with(state, {reading.column: value})]
     rows = list(dict.fromkeys(filter(None, found)))
+    if reading.role == OWN and len(rows) > 1:
+        # 'Has my order shipped?' is not about whichever order has.
+        return [row for row in rows if row == state.focus.row] or rows
     return nearest(state, fitting(state, rows, tests) or rows) if len(rows) > 1 else rows
 
 
@@ -62,7 +68,9 @@ def choices_of(state: DialogueState, rows: Sequence[Row]) -> tuple[Choice, ...]:
     ]
     column = max(columns, key=lambda name: len({row.values.get(name) for row in rows}))
     labels = (
-        name if names.count(name) == 1 else f"{name} ({spoken(column)} {row.values.get(column, '?')})"
+        name
+        if names.count(name) == 1
+        else f"{name} ({state.schema.columns[column].label} {row.values.get(column, '?')})"
         for name, row in zip(names, rows, strict=True)
     )
     return tuple(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from rasa_kbmem.backends.table import PAGE, StoredTable
+from rasa_kbmem.backends.table import PAGE, DataTable
 from rasa_kbmem.dialogue import EXHAUSTED, FOUND, NONE
 from rasa_kbmem.schema.column import Column
 from rasa_kbmem.schema.query import Query, Results
@@ -16,7 +16,7 @@ class ResultSet:
     table: str = ""
     query: Query | None = None
     # The rows come from `source` when they are needed, unless a story or an action has given them.
-    source: StoredTable | None = field(default=None, compare=False, repr=False)
+    source: DataTable | None = field(default=None, compare=False, repr=False)
     given: Results | None = None
     given_rows: tuple[Row, ...] = ()
     given_status: str | None = None

@@ -16,7 +16,7 @@ def rows_in(state: DialogueState, turn: BotTurn) -> Sequence[Row]:
     spec = state.ontology.spec_of(turn.action)
     ids = turn.listed or (() if turn.row is None or spec.list_length else (turn.row,))
     if turn.fingerprints:
-        return [_recognise(state, turn.table, *each) for each in zip(ids, turn.fingerprints, strict=True)]
+        return [recognise(state, turn.table, *each) for each in zip(ids, turn.fingerprints, strict=True)]
     if ids:
         return [find_row(state, turn.table, name) or Row("", name, {}, is_gone=True) for name in ids]
     if spec.list_length:
@@ -89,12 +89,14 @@ def rows_at_hand(state: DialogueState) -> list[Row]:
     return [row for row in dict.fromkeys([*state.results.with_extremes(), *named]) if not row.is_gone]
 
 
-def _recognise(state: DialogueState, table: str | None, row_id: str, recorded: Fingerprint) -> Row:
+def recognise(state: DialogueState, table: str | None, row_id: str, recorded: Fingerprint) -> Row:
     """The row that the bot once spoke of. Since then it may have been edited, renumbered or deleted."""
     schema, stored = state.schema, state.kb.table(table)
     if given := state.history.rows.get(Row(schema.table_name(table), row_id, {})):
         return given
-    if (row := stored and stored.recent.get(row_id)) and schema.fingerprint(row) == recorded:
+    # A database finds a row quickest by its key. A file's is found as quickly by its name, below.
+    row = stored and (stored.row(row_id) if state.kb.is_live else stored.recent.get(row_id))
+    if row and schema.fingerprint(row) == recorded:
         return row
     column = stored.schema.name_column if stored else ""
     namesakes = stored.rows_with(column, recorded.name, MOST_NAMESAKES) if stored else ()

@@ -22,6 +22,7 @@ from rasa_kbmem.schema.tables import Row
 from rasa_kbmem.schema.values import as_number
 from rasa_kbmem.state.dialogue_state import DialogueState
 from rasa_kbmem.state.implied import spelled_out, with_names
+from rasa_kbmem.state.renewal import renewed
 from rasa_kbmem.state.rows import rows_at_hand
 from rasa_kbmem.state.update import update
 from rasa_kbmem.story_format import render
@@ -76,6 +77,9 @@ class Script:
         if step.results is not None or (isinstance(step.turn, BotTurn) and step.turn.query):
             self.results_at = len(self.lines)
 
+    def renew(self) -> None:
+        self.state, self._rows, self._near = renewed(self.state), None, ([], {})
+
     def heard(self, turn: UserTurn) -> list[Word]:
         if turn.text and self.state.ontology.has_text:
             return self.splitter.split(turn.text, self.near, is_users=True)
@@ -112,11 +116,12 @@ def words_of(
     """A bot turn as words. With `exactly`, a response's fixed wording is never taken for a value."""
     if turn.query:
         words = [Word(ACTION + turn.action), *([Word(TABLE + turn.query.table)] if turn.query.table else [])]
-        for condition in sorted(turn.query.conditions):
+        conditions = {clause for clause in turn.query.conditions if not clause.slot}
+        for condition in sorted(conditions):
             words.append(Word(f"{CONDITION}{condition.column} {condition.operator}"))
             is_number = as_number(condition.value) is not None
             words.append(value_word(NUMBER if is_number else condition.column, condition.value))
-        others = sorted(set(turn.query.clauses) - set(turn.query.conditions))
+        others = sorted(set(turn.query.clauses) - conditions)
         return words + [Word(f"{CONDITION}{c.column} {c.operator} {c.value}") for c in others]
     if turn.text is not None:
         return splitter.split(turn.text, near)

@@ -43,6 +43,8 @@ class Understanding:
     checks: tuple[Clause, ...] = ()
     # The rows that it points at. It is empty where they cannot be found, and None where it points at none.
     rows: tuple[Row, ...] | None = None
+    # The table that it is about, where tables are joined or scoped.
+    table: str | None = None
     size: int = 0  # of the list that it asks for
     doubt: Doubt | None = None
 

@@ -25,7 +25,7 @@ def update(state: DialogueState, step: Step) -> DialogueState:
         state = _take_results(state, step.results)
     if step.status is not None:
         state = _with(state, results=replace(state.results, given_status=step.status))
-    return _with(state, length=state.length + 1, facts=step.facts)
+    return _with(state, length=state.length + 1, facts=step.facts, slots=step.slots)
 
 
 def _hear(state: DialogueState, turn: UserTurn) -> DialogueState:
@@ -124,7 +124,9 @@ def _ask(state: DialogueState, query: Query) -> DialogueState:
     return _with(
         state,
         request=Request(request.heard, frozenset(), {**request.queries, table: query}, (), request.is_parsed),
-        results=ResultSet(table, query, state.kb.tables.get(table), page=max(PAGE, 2 * longest + 2)),
+        results=ResultSet(
+            table, query.filled_from(state.slots), state.kb.tables.get(table), page=max(PAGE, 2 * longest + 2)
+        ),
         focus=_turn_to(state.focus, []),
         history=replace(state.history, queried_at=state.length),
     )

@@ -17,10 +17,6 @@ from rasa_kbmem.state.edits import clauses_of
 _TIMES = (Type.DATE, Type.TIME, Type.WEEKDAY)
 
 
-def spoken(name: str) -> str:
-    return name.replace("_", " ")
-
-
 def listed(items: Sequence[str], conjunction: str) -> str:
     return f" {conjunction} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
@@ -37,13 +33,15 @@ def query_in_words(query: Query, kb: KnowledgeBase) -> str:
     ] or [PHRASES["everything"]]
     if (order := query.modifier(ORDER)) and order.value in columns:
         wording = PHRASES["orders_of_time" if columns[order.value].type in _TIMES else "orders"]
-        parts.append(wording[order.operator].format(spoken(order.value)))
+        parts.append(wording[order.operator].format(columns[order.value].label))
     return ", ".join(parts)
 
 
 def reading_in_words(reading: Reading, kb: KnowledgeBase) -> str:
     if reading.role in PHRASES["roles"]:
-        return PHRASES["roles"][reading.role].format(spoken(reading.column))
+        return PHRASES["roles"][reading.role].format(
+            kb.schema.columns.get(reading.column, Column(reading.column)).label
+        )
     column = kb.schema.columns.get(reading.column) or kb.schema.unstored[reading.column]
     clauses = clauses_of(reading, column) or [Clause(column.name, "ne", reading.value)]
     return query_in_words(Query(tuple(clauses)), kb)
@@ -52,7 +50,7 @@ def reading_in_words(reading: Reading, kb: KnowledgeBase) -> str:
 def _test_in_words(column: Column, operator: str, values: Sequence[str], kb: KnowledgeBase) -> str:
     if column.type is Type.YES_OR_NO:
         is_wanted = (column.canonical(values[0]) == "true") == (operator == "eq")
-        return f"{spoken(column.name)}: {'yes' if is_wanted else 'no'}"
+        return f"{column.label}: {'yes' if is_wanted else 'no'}"
     wording = PHRASES["tests"] | (PHRASES["tests_of_time"] if column.type in _TIMES else {})
     conjunction = "or" if operator in (*ALTERNATIVES, "ne", "lacks") else "and"
     test = wording[operator].format(listed([_as_written(value, column, kb) for value in values], conjunction))
@@ -61,7 +59,7 @@ def _test_in_words(column: Column, operator: str, values: Sequence[str], kb: Kno
         is_plain = all(len(kb.links(key_of(value))) <= 1 for value in values)
     else:
         is_plain = [each for each in kb.schema.columns.values() if is_currency(each.unit)] == [column]
-    return test if is_plain else f"{spoken(column.name)} {test}"
+    return test if is_plain else f"{column.label} {test}"
 
 
 def _as_written(value: str, column: Column, kb: KnowledgeBase) -> str:

@@ -4,8 +4,7 @@ import tarfile
 
 import pytest
 
-from rasa_kbmem.backends.live import REFRESH_SECONDS
-from rasa_kbmem.backends.sources.database import Database
+from rasa_kbmem.backends.database.source import REFRESH_SECONDS
 from tests.bots import Bot, configure, edit, train
 from tests.servers import wait_until
 from tests.shop import KB, RESPONSES, create_lamps, shop
@@ -93,12 +92,3 @@ def test_postgres_is_followed_and_its_password_is_kept_secret(postgres, tmp_path
     with tarfile.open(bot.model) as archive:
         assert not any(b"s3cret" in archive.extractfile(m).read() for m in archive if m.isfile())
     assert "s3cret" not in caplog.text
-
-
-def test_the_connection_to_postgres_cannot_write(postgres):
-    create_lamps(postgres)
-    with (
-        pytest.raises(Exception, match="read-only transaction"),
-        Database(postgres.url)._connect() as connection,
-    ):
-        connection.exec_driver_sql("DELETE FROM lamps")

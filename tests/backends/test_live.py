@@ -9,17 +9,17 @@ from contextlib import closing
 
 import pytest
 
-from rasa_kbmem.backends.live import SHORTENED_SECONDS, DatabaseSource, FileSource
-from rasa_kbmem.backends.sources.database import Database
-from rasa_kbmem.schema.inference import infer_schema
+from rasa_kbmem.backends.live import SHORTENED_SECONDS
 from rasa_kbmem.schema.query import Query
-from tests.tables import kb_in, names_of, rows_of
+from tests.tables import names_of, rows_of, source_at
 
 TEXT = "name,price\nAda,1.5\nBo,2\nCy,3\n"
 
 
-def served(path, content=None, **options):
-    return FileSource(path, kb_in(path, content, **options).schema)
+def served(path, content=None):
+    if content:
+        path.write_text(content)
+    return source_at(path)
 
 
 def save(path, text, seconds_ago=0.2):
@@ -96,7 +96,7 @@ def test_a_file_in_wal_mode_opens_in_a_read_only_folder(tmp_path):
     with lamps(tmp_path / "kb.db", "PRAGMA journal_mode=WAL"):
         pass
     tmp_path.chmod(0o555)
-    code = "import sys, pathlib, tests.tables as t; print(t.rows_of(t.kb_in(pathlib.Path(sys.argv[1]))))"
+    code = "import sys, tests.tables as t; print(t.rows_of(t.source_at(sys.argv[1]).current()))"
     # Root may write anywhere, unless it gives up that right.
     limited = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     done = subprocess.run(
@@ -119,10 +119,9 @@ def test_odd_keys_and_values_in_postgres(postgres, kind, keys):
         f"INSERT INTO odd VALUES ({keys[0]}, 'Ada', 0, '0044-03-15 BC', '{{a,b}}', true), "
         f"({keys[1]}, 'Bo', 1.5, '2025-03-12', '{{b}}', false)"
     )
-    samples = [table.sample() for table in Database(postgres.url).read({"odd": ()})]
-    source = DatabaseSource(postgres.url, infer_schema(samples, {}))
+    source = source_at(postgres.written_url, ["odd"])
     rows = source.current().table(None).rows(Query(), 5)
-    assert [source.read_again(row).values for row in rows] == [row.values for row in rows]
+    assert [source.current().read_again(row).values for row in rows] == [row.values for row in rows]
     assert (rows[0].values["rate"], rows[0].values["day"]) == ("0.00000000", "0044-03-15 BC")
     assert names_of(source.current(), {"tags": {"has": "a"}, "ok": True}) == ["Ada"]
     postgres.execute("DROP TABLE odd")

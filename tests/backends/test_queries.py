@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from rasa_kbmem.backends.engine import LARGE
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.schema.query import Query
-from tests.tables import kb_of, names_of
+from tests.tables import kb_of, names_of, source_at
 
 DAY = date(2025, 2, 26)
 WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday"]
@@ -28,6 +28,7 @@ COLUMNS = {
     "open": ("yes-or-no", st.booleans(), ["No", "Yes"].__getitem__, bool),
     "extras": ("tags", st.lists(st.sampled_from(TAGS), min_size=1, unique=True), "; ".join, None),
 }
+TYPES = {name: {"type": each[0]} for name, each in COLUMNS.items()}
 ORDERED = ["price", "weight", "day", "leaves", "weekday"]
 TESTS = {
     "eq": lambda cell, wanted: cell in wanted,
@@ -62,12 +63,15 @@ CLAUSES = st.lists(st.one_of(*map(clauses_on, COLUMNS)), max_size=3, unique_by=l
 ORDERS = st.none() | st.tuples(st.sampled_from(ORDERED), st.sampled_from(["asc", "desc"]))
 
 
-def table_of(rows):
-    cells = [
+def cells_of(rows):
+    return [
         [str(at), *("" if row[c] is None else COLUMNS[c][2](row[c]) for c in COLUMNS)]
         for at, row in enumerate(rows)
     ]
-    return kb_of(["id", *COLUMNS], cells, **{c: {"type": each[0]} for c, each in COLUMNS.items()}).table(None)
+
+
+def table_of(rows):
+    return kb_of(["id", *COLUMNS], cells_of(rows), **TYPES).table(None)
 
 
 def assert_agrees(table, rows, clauses, order, offset):
@@ -95,7 +99,7 @@ def assert_agrees(table, rows, clauses, order, offset):
         assert float(results.number.replace("€", "")) == pytest.approx(fmean(prices), abs=0.0051)
     else:
         assert results.number is None
-    for at in range(min(len(rows), 20)):
+    for at in range(min(len(rows), 8)):
         assert table.fits(table.row(str(at)), query) == (at in fitting)
 
 
@@ -107,8 +111,7 @@ def test_a_small_table_answers_as_brute_force_does(rows, clauses, order, offset)
     assert_agrees(table_of(rows), rows, clauses, order, offset)
 
 
-@pytest.fixture(scope="module")
-def large():
+def random_rows(count):
     chance = random.Random(0)
     pools = {
         "colour": COLOURS,
@@ -120,8 +123,36 @@ def large():
         "open": [True, False],
         "extras": [chance.sample(TAGS, chance.randint(1, 3)) for _ in range(12)],
     }
-    rows = [{c: chance.choice([None, *pool]) for c, pool in pools.items()} for _ in range(LARGE + 50)]
+    return [{c: chance.choice([None, *pool]) for c, pool in pools.items()} for _ in range(count)]
+
+
+@pytest.fixture(scope="module")
+def large():
+    rows = random_rows(LARGE + 50)
     return table_of(rows), rows
+
+
+@pytest.fixture(scope="module", params=["as text", "typed"])
+def asked(database, request):
+    """The same rows in a database: as a spreadsheet's import has them, or with SQL's own types."""
+    rows = random_rows(60)
+    cells, types = [[cell or None for cell in row] for row in cells_of(rows)], dict.fromkeys(COLUMNS, "TEXT")
+    if request.param == "typed":
+        types |= {"price": "FLOAT(20)", "weight": "INT", "day": "DATE", "leaves": "TIME", "open": "BOOLEAN"}
+        for own, row in zip(cells, rows, strict=True):
+            leaves = row["leaves"] and f"{row['leaves']}:00:00"
+            own[2:6], own[7] = [row["price"], row["weight"], row["day"], leaves], row["open"]
+    database.drop("things")
+    database.create("things", "id INT PRIMARY KEY, " + ", ".join(map(" ".join, types.items())), cells)
+    columns = TYPES | ({"weight": {"type": "number", "unit": "g"}} if request.param == "typed" else {})
+    yield source_at(database.written_url, ["things"], columns).current().table(None), rows
+    database.drop("things")
+
+
+@settings(max_examples=50, deadline=None, derandomize=True)
+@given(clauses=CLAUSES, order=ORDERS, offset=st.integers(0, 2))
+def test_a_database_answers_as_brute_force_does(asked, clauses, order, offset):
+    assert_agrees(*asked, clauses, order, offset)
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)

@@ -16,8 +16,8 @@ BOOKS = """\
     """
 
 
-def started(tmp_path, kb):
-    assert main(["init", "--kb", str(kb), "--out", str(tmp_path / "bot")]) == 0
+def started(tmp_path, kb, *options):
+    assert main(["init", "--kb", str(kb), *options, "--out", str(tmp_path / "bot")]) == 0
     assert main(["check", str(tmp_path / "bot")]) == 0
     return Bot(train(tmp_path / "bot"))
 
@@ -96,7 +96,8 @@ def test_init_makes_a_working_bot_from_one_column(tmp_path):
 
 @needs_data
 def test_init_makes_a_working_bot_from_rasas_example(tmp_path):
-    bot = started(tmp_path, DATA / "bots" / "knowledgebasebot" / "knowledge_base_data.json")
+    kb = DATA / "bots" / "knowledgebasebot" / "knowledge_base_data.json"
+    bot = started(tmp_path, kb, "--tables", "restaurant", "hotel")
     replies = bot.chat("any italian restaurant?", "no", "what is its price range", "list hotels in Berlin")
     assert replies[1:3] == ["How about I due forni?", "The price range of I due forni is mid-range."]
     assert "\n1. Hilton" in replies[3]

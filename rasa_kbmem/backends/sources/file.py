@@ -3,8 +3,9 @@
 from itertools import islice
 from pathlib import Path
 
+from rasa_kbmem.backends.database.catalog import raw_tables
+from rasa_kbmem.backends.database.connection import Database
 from rasa_kbmem.backends.raw_table import RawTable, Wanted, check_size, select_tables
-from rasa_kbmem.backends.sources.database import Database
 from rasa_kbmem.backends.sources.delimited import read_delimited
 from rasa_kbmem.backends.sources.facts import parse_fact, read_fact_records
 from rasa_kbmem.backends.sources.json_file import read_json_tables, table_of_records
@@ -18,21 +19,25 @@ DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
 _LIMITS = {".json": MAX_JSON_BYTES, ".xlsx": MAX_WORKBOOK_BYTES}
 
 
-def read_file(path: Path, wanted: Wanted) -> list[RawTable]:
+def check_exists(path: Path) -> None:
     if not path.is_file():
         raise KBMemError(
             f"The knowledge base {path} does not exist. Put the file there, or correct `knowledge_base:` "
             "in config.yml. A relative path starts at the folder that Rasa runs in."
         )
+
+
+def read_file(path: Path, wanted: Wanted) -> list[RawTable]:
+    check_exists(path)
     suffix = path.suffix.lower()
+    if suffix in SQLITE_SUFFIXES:
+        return raw_tables(Database(path), wanted)
     limit = _LIMITS.get(suffix, MAX_FILE_BYTES)
     if path.stat().st_size > limit:
         raise KBMemError(
             f"{path} is larger than {limit // 10**6} MB, the limit for such a file. "
             "Keep only the rows and columns that the bot needs."
         )
-    if suffix in SQLITE_SUFFIXES:
-        return Database(path).read(wanted)
     if suffix == ".json":
         return read_json_tables(path, wanted)
     if suffix == ".xlsx":

@@ -8,6 +8,8 @@ affirming: [why]
 replacing: [instead, rather, how about, what about, meant, swap, switch, change]
 # These point at the row under discussion,
 pronouns: [it, its, that, this, they, their, them, he, his, she, her, him]
+# these at the user's own rows,
+possessives: [my, our]
 # and these at the rows of a list.
 among: [these, those, them, one, three, two, list]
 # These ask for another row,

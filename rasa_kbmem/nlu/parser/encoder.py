@@ -110,6 +110,16 @@ def frozen_weights(arrays: Arrays) -> dict[str, np.ndarray]:
     }
 
 
+def with_adapters_merged(weights: Arrays, frozen: Arrays) -> dict[str, np.ndarray]:
+    """For serving: each adapter and its layer's kernel as one matrix."""
+    merged = {name: value for name, value in weights.items() if not name.endswith(("/down", "/up"))}
+    for name in (name.removesuffix("/down") for name in weights if name.endswith("/down")):
+        merged[f"{name}/merged"] = (
+            frozen[f"encoder/{name}/kernel"] + weights[f"{name}/down"] @ weights[f"{name}/up"]
+        )
+    return merged
+
+
 class Pieces:
     """Splits text into word pieces, and looks up their embeddings."""
 
@@ -137,6 +147,8 @@ def encode(
     shape, bias = tf.shape(x), masking(sees)[:, None]
 
     def adapted(name: str, x: tf.Tensor) -> tf.Tensor:
+        if adapts and f"{name}/merged" in w:
+            return tf.nn.bias_add(tf.matmul(x, w[f"{name}/merged"]), w[f"encoder/{name}/bias"])
         y = dense(w, f"encoder/{name}", x)
         return y + tf.matmul(tf.matmul(x, w[f"{name}/down"]), w[f"{name}/up"]) if adapts else y
 

@@ -15,7 +15,7 @@ from rasa_kbmem.nlu.parser.likeness import LIKENESS_FEATURES, Embed, Likeness
 from rasa_kbmem.nlu.parser.links import EXACT, IN_PROSE, INITIALS, TYPO, WAYS, Link
 from rasa_kbmem.nlu.parser.profiles import Profile
 from rasa_kbmem.nlu.parser.quantities import FIT, quantity_links
-from rasa_kbmem.nlu.parser.values import ValueIndex
+from rasa_kbmem.nlu.parser.values import indexes_of
 from rasa_kbmem.parse import COLUMN_ROLES, RANKING_ROLES, VALUE_ROLES
 from rasa_kbmem.schema.column import ORDERED, TEXTUAL, Type
 from rasa_kbmem.schema.numbers import is_currency
@@ -62,7 +62,7 @@ class Linker:
     def __init__(self, profiles: Sequence[Profile], embed: Embed, matcher: Matcher | None = None) -> None:
         """`matcher` finds the values of columns too long for a profile, and those that stories teach."""
         self.profiles, self._matcher = profiles, matcher
-        self._values, self._headers = ValueIndex(profiles), HeaderIndex(profiles)
+        self._values, self._headers = indexes_of(profiles), HeaderIndex(profiles)
         self._numbers = {profile.column.name: at for at, profile in enumerate(profiles)}
         self._likeness = Likeness(profiles, embed)
         self.column_features = np.array(list(map(_column_features, profiles)), np.float32)
@@ -74,7 +74,8 @@ class Linker:
     def link(self, text: str, today: date) -> Linked:
         words, spans = split_words(text)
         lower = "".join(character.lower()[0] for character in text).replace("’", "'")
-        found = [*self._values.links(words), *quantity_links(lower, spans, self.profiles, today)]
+        found = [link for index in self._values for link in index.links(words)]
+        found += quantity_links(lower, spans, self.profiles, today)
         found += self._matched(text, spans)
         # A table of people often leaves out the 'Dr' that users say.
         found += [

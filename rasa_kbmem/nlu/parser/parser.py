@@ -12,7 +12,13 @@ from rasa_kbmem.limits import MAX_MESSAGE_CHARACTERS, MAX_PARSED_WORDS
 from rasa_kbmem.nlu.english import split_words
 from rasa_kbmem.nlu.matcher import Matcher
 from rasa_kbmem.nlu.parser.decoding import decode
-from rasa_kbmem.nlu.parser.encoder import MOST_PIECES, Pieces, fetch_encoder, frozen_weights
+from rasa_kbmem.nlu.parser.encoder import (
+    MOST_PIECES,
+    Pieces,
+    fetch_encoder,
+    frozen_weights,
+    with_adapters_merged,
+)
 from rasa_kbmem.nlu.parser.inputs import inputs_of
 from rasa_kbmem.nlu.parser.linker import Linker
 from rasa_kbmem.nlu.parser.network import WEIGHTS, Tagger
@@ -31,7 +37,8 @@ class Networks:
 
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         weights = {name: value.astype(np.float32) for name, value in load_file(WEIGHTS).items()}
-        session = Session(frozen_weights(arrays) | weights)
+        frozen = frozen_weights(arrays)
+        session = Session(frozen | with_adapters_merged(weights, frozen))
         self.pieces = Pieces(arrays)
         self.embed = PhraseVectors(self.pieces, session, known_in(load_file(COMMON_WORDS)))
         self._tag = Compiled(Tagger().predict, session)
@@ -67,7 +74,7 @@ class Parser:
     """For one version of the knowledge base."""
 
     def __init__(self, networks: Networks, matcher: Matcher) -> None:
-        self._networks = networks
+        self._networks, self._is_live = networks, matcher.kb.is_live
         self._linker = Linker(profiles_of(matcher.kb), networks.embed, matcher)
         self._parses: LRUCache[tuple[str, date], Parse] = LRUCache(5_000)
 
@@ -75,6 +82,8 @@ class Parser:
         """A message that is empty or too long gets the act `other`."""
         if len(text) > MAX_MESSAGE_CHARACTERS or not 0 < len(split_words(text)[0]) <= MAX_PARSED_WORDS:
             return Parse()
+        if self._is_live:  # what is looked up may differ from turn to turn
+            return self._networks.parse(self._linker, text, today)
         if (text, today) not in self._parses:
             self._parses[text, today] = self._networks.parse(self._linker, text, today)
         return self._parses[text, today]

@@ -31,6 +31,8 @@ class Profile:
     median: float = 0.0
     high: float = float("-inf")
     names_rows: bool = False
+    # Those of its values that only one user's rows have.
+    private: frozenset[str] = frozenset()
 
     @cached_property
     def words(self) -> list[str]:
@@ -86,22 +88,25 @@ def profiles_of(kb: KnowledgeBase) -> list[Profile]:
         for name in sorted(
             table.schema.columns, key=lambda c: (c != table.schema.name_column, sizes.get(c, 0))
         ):
-            column, values = table.schema.columns[name], []
+            column, values = table.schema.columns[name], list[str]()
+            if column.is_joined:
+                continue
             if column.type in TEXTUAL and sizes[name] <= min(MOST_VALUES, room):
                 cells, room = table.distinct(name), room - sizes[name]
                 values = (
-                    [tag for cell in cells for tag in as_tags(cell)] if column.type is Type.TAGS else cells
+                    [tag for cell in cells for tag in as_tags(cell)] if column.type is Type.TAGS else [*cells]
                 )
             other = profiles.get(name, Profile(column, name))
             low, high = table.ranges.get(name, (other.low, other.high))
             profiles[name] = Profile(
                 column,
-                name,
+                column.label.replace(" ", "_"),
                 sorted({*values, *other.values}),
                 min(low, other.low),
                 table.medians.get(name, 0.0),
                 max(high, other.high),
                 other.names_rows or name == table.schema.name_column,
+                other.private.union(values) if table.schema.is_scoped else other.private.difference(values),
             )
     profiles |= {name: Profile(column, name) for name, column in kb.schema.unstored.items()}
-    return [profiles[name] for name in (CONTEXT, *kb.schema.columns, *kb.schema.unstored)]
+    return [profiles[name] for name in (CONTEXT, *kb.schema.columns, *kb.schema.unstored) if name in profiles]

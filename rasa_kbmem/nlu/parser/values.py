@@ -33,9 +33,17 @@ def misspelt(word: str, candidates: Sequence[str]) -> list[str]:
     return [each for each, distance, _ in found if distance == found[0][1]]
 
 
+def indexes_of(profiles: Sequence[Profile]) -> list["ValueIndex"]:
+    """One of the values that all users share, which is kept, and perhaps one of this user's."""
+    shared = tuple((tuple(v for v in p.values if v not in p.private), p.is_prose) for p in profiles)
+    own = [(sorted(profile.private), profile.is_prose) for profile in profiles]
+    return [_shared_index(shared), *([ValueIndex(own)] if any(values for values, _ in own) else [])]
+
+
 class ValueIndex:
-    def __init__(self, profiles: Sequence[Profile]) -> None:
-        self._profiles = profiles
+    def __init__(self, columns: Sequence[tuple[Sequence[str], bool]]) -> None:
+        """For each column: its values, and whether they are prose."""
+        self._is_prose = [is_prose for _, is_prose in columns]
         # For each way to spell a whole value: the values in each column.
         self._whole: dict[tuple[int, str], dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
         # For each stem: the values that have it, in each column.
@@ -43,19 +51,19 @@ class ValueIndex:
         self._sizes: dict[str, int] = {}  # in content words
         self._spellings: dict[tuple[str, int], str] = {}  # of a stem in a column of prose
         vocabulary: set[str] = set()
-        for column, profile in enumerate(profiles):
-            for value in profile.values:
+        for column, (values, is_prose) in enumerate(columns):
+            for value in values:
                 words = split_words(value)[0]
                 content = [word for word in words if is_content(word)] or words
                 self._whole[EXACT, "".join(words).replace("'", "")][column].append(value)
                 self._whole[INFLECTED, stem_key(words)][column].append(value)
-                if not profile.is_prose and 1 < len(content) <= _LONGEST_SYNONYM:
+                if not is_prose and 1 < len(content) <= _LONGEST_SYNONYM:
                     self._whole[INITIALS, "".join(word[0] for word in content)][column].append(value)
                 self._sizes[value] = len(set(map(stem, content)))
                 vocabulary.update(content)
                 for word in words:
                     self._having[stem(word)][column].add(value)
-                    if profile.is_prose:
+                    if is_prose:
                         self._spellings.setdefault((stem(word), column), word)
         self._vocabulary = sorted(word for word in vocabulary if word.isalpha())
         self._by_start: dict[str, list[str]] = defaultdict(list)
@@ -113,7 +121,7 @@ class ValueIndex:
         """For each column, the longest run of words from `first` that some value has all of."""
         way, stems = forms[first]
         for column in sorted({column for each in stems for column in self._having[each]}):
-            if self._profiles[column].is_prose:
+            if self._is_prose[column]:
                 spelling = next(self._spellings[s, column] for s in stems if (s, column) in self._spellings)
                 yield Link(first, first + 1, column, IN_PROSE, (spelling,), share=float(way == INFLECTED))
                 continue
@@ -134,3 +142,6 @@ class ValueIndex:
     def _values(self, stems: Sequence[str], column: int) -> set[str]:
         sets = [self._having[each][column] for each in stems if column in self._having[each]]
         return sets[0] if len(sets) == 1 else set().union(*sets)
+
+
+_shared_index = lru_cache(maxsize=2)(ValueIndex)
