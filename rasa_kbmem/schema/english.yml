@@ -114,11 +114,12 @@ headers:
   attribute: [address, area, author, brand, category, city, color, colour, comment, comments, country, customer,
               description, email, kind, location, mail, note, notes, owner, phone, region, state, status, street,
               summary, town, type, url, user, username, website]
-  # A column with one of these anywhere in its header is not read, unless config.yml names it.
-  secret: [password, passwd, pwd, pw, passphrase, passcode, pass_hash, pin_hash, secret, token, api_key, apikey, access_key,
-           private_key, secret_key, session_id, session_key, credential, credentials, security_answer, recovery_code,
-           recovery_codes, otp, totp, mfa_seed, cvv, cvc, card_number, credit_card, ssn, social_security]
-  # These are secret as a whole header.
-  whole_secret: [pin, pin_code, hash]
-  # These are secret at the end of one, as in `accessToken`.
-  secret_endings: [password, passwordhash, token, secret, secretkey, privatekey, card_pin, user_pin]
+  # A column is not read if its header has one of these, is one of the second kind, or ends in one of the third.
+  secret: [password, passwd, pwd, passphrase, passcode, pass_hash, pw_hash, pin_hash, api_key, apikey, access_key,
+           private_key, secret_key, api_token, access_token, auth_token, refresh_token, reset_token, session_token,
+           session_id, session_key, security_answer, secret_answer, recovery_code, recovery_codes, otp, totp, mfa_seed,
+           cvv, cvc, card_number, credit_card, ssn, social_security]
+  whole_secret: [pin, pw, secret, card_pin, user_pin]
+  secret_endings: [password, passwordhash, secretkey, privatekey, _secret]
+  # These have plain meanings too, so they count only where the cells look like keys.
+  perhaps_secret: [token, secret, credential, hash, salt, pass, pw]
