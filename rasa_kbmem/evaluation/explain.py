@@ -27,7 +27,7 @@ _REASONS = {
 }
 
 
-def explain_chat(model: Path, typed: TextIO, shown: TextIO, sender: str) -> None:
+def explain_chat(model: Path, typed: TextIO, shown: TextIO, sender: str = "user") -> None:
     player = Player(model)
     if player.policy is None:
         raise KBMemError(f"{model} has no policy of this plugin, so there is no attention to show.")

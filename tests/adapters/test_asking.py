@@ -36,7 +36,9 @@ KB = {
 def bot(tmp_path_factory):
     folder = tmp_path_factory.mktemp("town")
     (folder / "town.json").write_text(json.dumps(KB))
-    assert main(["init", "--kb", str(folder / "town.json"), "--out", str(folder / "bot")]) == 0
+    assert (
+        main(["init", "--kb", str(folder / "town.json"), "--tables", *KB, "--out", str(folder / "bot")]) == 0
+    )
     return Bot(train(folder / "bot"))
 
 

@@ -22,7 +22,7 @@ from tests.shop import RESPONSES, STORIES, search, shop
         ({"name": "rasa_kbmem.HMNPolicy", "architecture": "seq2seq", "hops": 2}, "means nothing to seq2seq"),
         ({"name": "rasa_kbmem.HMNPolicy", "width": 33}, "`width:` must be even"),
         ({"dialogues": "nowhere"}, "nowhere does not exist"),
-        ({"knowledge_base": "postgresql://bot:hunter2@127.0.0.1/shop"}, "Name the variable without braces"),
+        ({"knowledge_base": "postgresql://bot:hunter2@127.0.0.1/shop"}, "Write each without braces"),
     ],
 )
 def test_a_bad_option_is_named(tmp_path, options, message):
