@@ -31,6 +31,8 @@ from rasa_kbmem.state.wording import listed
 from rasa_kbmem.yaml_files import Block, yaml_text
 
 _MOST_TABLES = 10
+# Each slot is an event at each offer, and Rasa replays all events several times a turn.
+_MOST_SLOTS = 15
 # The parser knows these and many more. Rasa needs some NLU data, or it would not run the pipeline.
 _EXAMPLES = {GREET: ["hi", "hello"], THANK: ["thanks", "cheers"], GOODBYE: ["bye", "goodbye"]}
 _RULES = {
@@ -109,8 +111,10 @@ def make_project(
     own_slots += [story_format.NUMBER, *story_format.PHRASE_SLOTS, *[story_format.TABLE] * (len(tables) > 1)]
     intents = [*(act for act in ACTS if act != OTHER), NLU_FALLBACK]
     own_slots += [slot for slot in schema.owner_slots if slot != SENDER]
+    own = [name for name, column in schema.columns.items() if not column.is_joined]
+    with_slots = dict.fromkeys([*own[:_MOST_SLOTS], *(table.name_column for table in tables)])
     entities = list(dict.fromkeys([*columns, *schema.unstored, NUMBER_ENTITY]))
-    files["domain.yml"] = domain_text(responses, columns, entities, own_slots, intents)
+    files["domain.yml"] = domain_text(responses, with_slots, entities, own_slots, intents)
     knowledge: dict[str, object] = {"knowledge_base": written}
     knowledge |= {"tables": list(schema.tables)} if wanted or is_database(target) else {}
     knowledge |= {name: given for name, given in (("columns", overrides), ("scope", scope)) if given}
