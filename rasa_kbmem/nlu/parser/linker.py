@@ -12,7 +12,7 @@ from rasa_kbmem.nlu.language import language
 from rasa_kbmem.nlu.matcher import Matcher
 from rasa_kbmem.nlu.parser.headers import SHARE, SIGNS, HeaderIndex
 from rasa_kbmem.nlu.parser.likeness import LIKENESS_FEATURES, Embed, Likeness
-from rasa_kbmem.nlu.parser.links import EXACT, IN_PROSE, INITIALS, TYPO, WAYS, Link
+from rasa_kbmem.nlu.parser.links import EXACT, IN_PROSE, INITIALS, QUANTITY, TYPO, WAYS, Link
 from rasa_kbmem.nlu.parser.profiles import Profile
 from rasa_kbmem.nlu.parser.quantities import FIT, quantity_links
 from rasa_kbmem.nlu.parser.values import indexes_of
@@ -64,6 +64,7 @@ class Linker:
         self.profiles, self._matcher = profiles, matcher
         self._values, self._headers = indexes_of(profiles), HeaderIndex(profiles)
         self._numbers = {profile.column.name: at for at, profile in enumerate(profiles)}
+        self._ids = [at for at, profile in enumerate(profiles) if profile.is_id]
         self._likeness = Likeness(profiles, embed)
         self.column_features = np.array(list(map(_column_features, profiles)), np.float32)
         self.column_vectors = self._likeness.column_vectors
@@ -86,6 +87,9 @@ class Linker:
         features = np.zeros((len(words), len(self.profiles), PAIR_FEATURES), np.float32)
         for at, column, sign, amount in self._headers.signs(words):
             features[at, column, _SIGNS + sign] = amount
+        # Any number fits a column of ids, so one is linked to it only in a message with a word of its header.
+        unnamed = {at for at in self._ids if not features[:, at, _SIGNS + SHARE].any()}
+        found = [link for link in found if link.way != QUANTITY or link.column not in unnamed]
         links: dict[tuple[int, int], Link] = {}
         longest = [0] * len(words)
         for link in sorted(found, key=lambda each: (each.way == INITIALS, each.first - each.stop, each.way)):

@@ -10,6 +10,7 @@ from rasa_kbmem.backends.knowledge_base import KnowledgeBase
 from rasa_kbmem.nlu.english import QUANTITIES, kinds, phrase_key, split_words, stem
 from rasa_kbmem.parse import CONTEXT
 from rasa_kbmem.schema.column import TEXTUAL, Column, Type
+from rasa_kbmem.schema.english import ENGLISH
 from rasa_kbmem.schema.numbers import is_unit, unit_named
 from rasa_kbmem.schema.values import as_tags
 
@@ -68,6 +69,11 @@ class Profile:
         is_whole = self.low % 1 == self.high % 1 == 0
         is_bare = self.column.type is Type.NUMBER and not self.column.unit
         return is_bare and is_whole and _YEARS[0] <= self.low <= self.high <= _YEARS[1]
+
+    @property
+    def is_id(self) -> bool:
+        """Whether its numbers only tell rows apart, and users do not call the rows by them."""
+        return self.header.rpartition("_")[2] in ENGLISH["headers"]["key"] and not self.names_rows
 
     @cached_property
     def is_prose(self) -> bool:
