@@ -32,9 +32,12 @@ _COLOURS, _CITIES = (
 )
 _THINGS = f"""
     CREATE TABLE things AS SELECT id, initcap(overlay(letters PLACING ' ' FROM 8)) AS name,
-        (ARRAY{_COLOURS})[1 + floor(random() * 5)] AS colour, (ARRAY{_CITIES})[1 + floor(random() * 6)] AS city,
-        5 + floor(random() * 895)::int AS price, date '2020-01-01' + floor(random() * 2000)::int AS added
-    FROM generate_series(1, {ROWS}) AS id, translate(left(md5(id::text), 15), '0123456789', 'aeioulmnrs') AS letters;
+        (ARRAY{_COLOURS})[1 + floor(random() * 5)] AS colour,
+        (ARRAY{_CITIES})[1 + floor(random() * 6)] AS city,
+        5 + floor(random() * 895)::int AS price,
+        date '2020-01-01' + floor(random() * 2000)::int AS added
+    FROM generate_series(1, {ROWS}) AS id,
+        translate(left(md5(id::text), 15), '0123456789', 'aeioulmnrs') AS letters;
     ALTER TABLE things ADD PRIMARY KEY (id)"""
 # One conversation, with the start of each reply.
 _TURNS = [
@@ -70,9 +73,8 @@ def _writes(engine):
         with engine.connect() as connection:
             due = time.monotonic()
             while not is_done.wait(max(0, (due := due + 1 / _WRITES_PER_SECOND) - time.monotonic())):
-                connection.exec_driver_sql(
-                    f"UPDATE things SET price = {random.randrange(5, 900)} WHERE id = {random.randint(1, ROWS)}"
-                )
+                price, row = random.randrange(5, 900), random.randint(1, ROWS)
+                connection.exec_driver_sql(f"UPDATE things SET price = {price} WHERE id = {row}")
 
     (thread := threading.Thread(target=run)).start()
     yield
@@ -189,7 +191,7 @@ def _through_faults(postgres, orders, first, second):
                 f"{random.choice(replicas).url}/webhooks/rest/webhook", json=body, timeout=120
             )
             reply = " ".join(each["text"] for each in replies.json())
-            return _verdict(reply, f"The status of {order} is {status}.", number // 4)
+            return _verdict(reply, f"The status of order {order} is {status}.", number // 4)
 
         started = time.perf_counter()
         with ThreadPoolExecutor(_CONVERSATIONS) as pool:

@@ -183,7 +183,9 @@ class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin)
         """`tracker` says whose rows count. Outside a conversation there is none, and nobody's do."""
         for message in messages:
             try:
-                self._process(message, self._source.current(user_of(tracker, self._source.schema)))
+                kb = self._source.current(user_of(tracker, self._source.schema))
+                self._process(message, kb)
+                kb.begun_for = message.get("message_id")
             except KnowledgeBaseUnavailable:
                 self._process(message, self._source.offline())
         return messages

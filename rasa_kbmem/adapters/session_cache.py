@@ -57,7 +57,7 @@ class SessionCache:
         kept = self._kept.pop(tracker.sender_id, None)
         new = events[len(kept.events) :] if kept else events
         is_new_turn = kept is None or not _only_spoke(new)
-        kb = self.source.current(user_of(tracker, self.source.schema), is_new_turn)
+        kb = self._knowledge_base(tracker, is_new_turn)
         if kb.version is not self._version:
             self._kept.clear()  # or each conversation would keep its own outdated copy alive
             self._version = kb.version
@@ -82,6 +82,12 @@ class SessionCache:
         predictor, transcript = self._model.predictor(kb), self._transcript(kb, domain, list(tracker.events))
         self._add(predictor, transcript.steps)
         return predictor, transcript
+
+    def _knowledge_base(self, tracker: DialogueStateTracker, is_new_turn: bool) -> KnowledgeBase:
+        user, message = user_of(tracker, self.source.schema), tracker.latest_message
+        kb = self.source.current(user, is_new_turn=False)
+        is_begun, kb.begun_for = kb.begun_for and message and kb.begun_for == message.message_id, None
+        return self.source.current(user) if is_new_turn and not is_begun else kb
 
     def _transcript(self, kb: KnowledgeBase, domain: Domain, events: list[Event]) -> Transcript:
         return Transcript(domain, applied(events), self._parse_of and partial(self._parse_of, kb))

@@ -48,6 +48,8 @@ class KnowledgeBase:
         self.version = object()
         # Counts the turns of a live one. Whatever was worked out from it in an earlier turn is outdated.
         self.turn = 0
+        # The message that the featurizer began this turn for. The policy need not begin it again.
+        self.begun_for: str | None = None
 
     def values_among(self, keys: Sequence[str]) -> set[int]:
         """The places in `keys` of those that are a value."""

@@ -10,7 +10,7 @@ import sqlalchemy
 from sqlalchemy import false, func
 from sqlalchemy.sql import ColumnElement, Select
 
-from rasa_kbmem.backends.engine import Engine, joined
+from rasa_kbmem.backends.engine import LARGE, Engine, joined
 from rasa_kbmem.backends.index import Index, hashes_of
 from rasa_kbmem.backends.loading import ColumnLoader
 from rasa_kbmem.backends.raw_table import Chunk, RawTable
@@ -37,6 +37,7 @@ class StoredTable(DataTable):
             loaders = {column.name: ColumnLoader(column) for column in columns}
             keys = [self._load(chunk, loaders) for chunk in chain([first], chunks)]
         self._engine.finish()
+        self._fewest_fetched *= self.size >= LARGE
         hashes, counts = np.unique(np.concatenate(keys), return_counts=True)
         self._shared_keys = Index([hashes[counts > 1], hashes_of([""])])
         self._distinct = {name: loader.distinct() for name, loader in loaders.items()}
@@ -56,7 +57,7 @@ class StoredTable(DataTable):
         wanted = re.compile(rf"(?<!\S){re.escape(key_of(words))}s?(?!\S)")
         return list(filter(wanted.search, keys_of(self.distinct(column))))
 
-    def _rows(self, query: Query, limit: int, filled: tuple[str, ...] = ()) -> Sequence[Row]:
+    def _rows(self, query: Query, limit: int, filled: tuple[str, ...]) -> Sequence[Row]:
         order, offset, cells = query.modifier(ORDER), query.modifier(OFFSET), self._cells
         statement = self._whole_rows(
             query, *(cells[c].is_filled() if c in cells else false() for c in filled)

@@ -21,6 +21,9 @@ EVERYTHING = Query()
 
 
 class DataTable(ABC):
+    # Where a query is slow, one fetch should serve all the replies of a turn.
+    _fewest_fetched = 3 * PAGE
+
     def __init__(self, schema: Table, size: int, indexes: Mapping[str, ColumnIndex]) -> None:
         self.schema, self.name, self.size = schema, schema.name, size
         linked = {name: each for name, each in indexes.items() if schema.columns[name].is_indexed}
@@ -35,9 +38,8 @@ class DataTable(ABC):
         self.medians = {name: each.median for name, each in ordered.items()}
         # The rows fetched lately, by id. A turn mostly asks for those, and is then spared a query.
         self.recent: LRUCache[str, Row] = LRUCache(10_000)
-        self.rows = cached(self._rows, 5_000)
         self.row_at = cached(self._row_at, 5_000)
-        self.search = cached(self._search, 1_000)
+        self._kept_rows, self._kept_search = cached(self._rows, 5_000), cached(self._search, 1_000)
 
     @abstractmethod
     def distinct(self, column: str) -> Sequence[str]:
@@ -48,8 +50,7 @@ class DataTable(ABC):
         """The cell that a number in `values` stands for."""
 
     @abstractmethod
-    def _rows(self, query: Query, limit: int, filled: tuple[str, ...] = ()) -> Sequence[Row]:
-        """The first rows that fit and have the `filled` columns. Ties keep the table's order."""
+    def _rows(self, query: Query, limit: int, filled: tuple[str, ...]) -> Sequence[Row]: ...
 
     @abstractmethod
     def _row_at(self, position: Any, query: Query = EVERYTHING) -> Row | None:
@@ -64,6 +65,13 @@ class DataTable(ABC):
 
     @abstractmethod
     def _aggregate(self, query: Query, wanted: Clause) -> float | None: ...
+
+    def rows(self, query: Query, limit: int, filled: tuple[str, ...] = ()) -> Sequence[Row]:
+        """The first rows that fit and have the `filled` columns. Ties keep the table's order."""
+        return self._kept_rows(query.sorted, max(limit, self._fewest_fetched), filled)[:limit]
+
+    def search(self, query: Query) -> Results:
+        return self._kept_search(query.sorted)
 
     def row(self, row_id: str) -> Row | None:
         if row_id in self.recent:

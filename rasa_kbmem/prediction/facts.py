@@ -6,6 +6,7 @@ from rasa_kbmem.dialogue import FACT_RESPONSE, BotTurn
 from rasa_kbmem.nlu.english import PHRASES
 from rasa_kbmem.parse import ASK, PICK
 from rasa_kbmem.schema.column import Column, Type
+from rasa_kbmem.schema.naming import noun_of
 from rasa_kbmem.schema.query import Clause, Query
 from rasa_kbmem.schema.tables import ID, Row
 from rasa_kbmem.state.dialogue_state import DialogueState
@@ -50,6 +51,8 @@ def _fact(state: DialogueState, row: Row, name: str, names_row: bool) -> str:
             return render(text, BotTurn(response, row.values))
     form = "unknown" if value is None else "flag" if is_flag else "first" if names_row else "further"
     label = state.schema.name_of(row)[1]
+    if label.isdecimal() and row.table in state.schema.tables and state.schema.tables[row.table].is_scoped:
+        label = f"{noun_of(row.table)} {label}"
     return _WORDING[form].format(column=column.label, name=label, value=(value or "").removesuffix("."))
 
 

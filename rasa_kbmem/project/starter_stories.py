@@ -12,6 +12,7 @@ from rasa_kbmem.dialogue import QUERY_RESPONSE
 from rasa_kbmem.parse import ACCEPT, ASK, COUNT, LIST, NEXT, PICK, REFUSE, SEARCH
 from rasa_kbmem.project.layout import StoryStep, bot_steps
 from rasa_kbmem.schema.column import Type
+from rasa_kbmem.schema.naming import noun_of
 from rasa_kbmem.schema.tables import Schema, Table
 from rasa_kbmem.yaml_files import InlineList
 
@@ -42,6 +43,8 @@ class TableStories:
     @property
     def responses(self) -> dict[str, list[str]]:
         name = f"{{{story_format.COLUMN_PREFIX}{self._name}}}"
+        if self._table.is_scoped and (self._name,) == self._table.key:
+            name = f"{noun_of(self._table.name)} {name}"
         texts = _ROW_RESPONSES | (_OWN_ROW_RESPONSES if self._table.is_scoped else {})
         return {action + self._suffix: [text.format(name=name)] for action, text in texts.items()}
 

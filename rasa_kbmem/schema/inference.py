@@ -61,7 +61,7 @@ def infer_schema(
         Column(name.rpartition(".")[2], **{key: value for key, value in each.items() if key != "stored"})
         for name, each in unstored.items()
     )
-    tables = {sample.name: _infer_table(sample, overrides) for sample in samples}
+    tables = {sample.name: _infer_table(sample, overrides, scope or {}) for sample in samples}
     implied = implied_references(tables, scope or {})
     declared = {
         (sample.name, name): (given["references"], True) if "references" in given else (target, False)
@@ -90,7 +90,7 @@ def _given(overrides: Overrides, table: str, column: str) -> dict[str, Any]:
     return {**overrides.get(column, {}), **overrides.get(f"{table}.{column}", {})}
 
 
-def _infer_table(sample: Sample, overrides: Overrides) -> Table:
+def _infer_table(sample: Sample, overrides: Overrides, scope: Mapping[str, str]) -> Table:
     given = {}
     for name, cells in sample.cells.items():
         settings = _given(overrides, sample.name, name)
@@ -104,7 +104,9 @@ def _infer_table(sample: Sample, overrides: Overrides) -> Table:
     }
     key = sample.key if sample.key and set(sample.key) <= set(columns) else (default_key(columns),)
     table = with_notation(Table(sample.name, columns, key), sample)
-    return with_names(table, sample.cells, fixed=[name for name in given if "type" in given[name]])
+    # All of a user's rows have the same owner, so that names none of them.
+    owners = (name for name in given if {name, f"{sample.name}.{name}"} & scope.keys())
+    return with_names(table, sample.cells, [name for name in given if "type" in given[name]], set(owners))
 
 
 def infer_column(name: str, cells: Sequence[str], type: Type | None = None, **settings: Any) -> Column:

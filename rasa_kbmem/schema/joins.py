@@ -24,7 +24,7 @@ def with_joins(tables: Mapping[str, Table], declared: Declared) -> dict[str, Tab
             raise KBMemError(
                 f"`columns:` {key} references '{target}', which is not read. {suggest(target, known)}"
             )
-    plain = {name: replace(table, references=references[name]) for name, table in tables.items()}
+    plain = {name: _with_references(table, references[name]) for name, table in tables.items()}
     joined = {}
     for name, table in plain.items():
         columns = dict(table.columns)
@@ -36,6 +36,12 @@ def with_joins(tables: Mapping[str, Table], declared: Declared) -> dict[str, Tab
                 columns.setdefault(column.name, column)
         joined[name] = replace(table, columns=columns)
     return joined
+
+
+def _with_references(table: Table, references: Mapping[str, list[str]]) -> Table:
+    """A row that only links two others is called by the second, as an order's item is by its product."""
+    is_link = table.name_column in table.key and set(table.key) <= set(references)
+    return replace(table, references=references, name_column=table.key[-1] if is_link else table.name_column)
 
 
 def _reached(

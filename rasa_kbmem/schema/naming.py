@@ -18,9 +18,13 @@ _WORDS_IN_A_NAME = 8
 _FEWEST_ROWS = 20
 # A shorter number in a message is more likely a size or a price than a row's name.
 _SHORTEST_NUMBER = 4
+# That of a column of words whose header says nothing for or against it.
+_PLAIN_RANK = 5
 
 
-def with_names(table: Table, cells: Mapping[str, Sequence[str]], fixed: Collection[str]) -> Table:
+def with_names(
+    table: Table, cells: Mapping[str, Sequence[str]], fixed: Collection[str], owners: Collection[str]
+) -> Table:
     """The table with its name column, and with free text told from categories. `fixed` types stay."""
     columns = dict(table.columns)
     filled = {name: _filled(column, cells[name]) for name, column in columns.items()}
@@ -42,9 +46,21 @@ def with_names(table: Table, cells: Mapping[str, Sequence[str]], fixed: Collecti
         name: filled[name]
         for name, column in columns.items()
         if distinct[name] > 0.5
+        and name not in owners
         and (is_open[name] or (column.type is Type.NUMBER and _is_number_header(name)))
     }
     best = chosen[0] if chosen else likeliest_name(table.name, candidates) or table.key[0]
+    if (
+        owners
+        and len(table.key) == 1
+        and (key := table.key[0]) not in (*fixed, *owners)
+        and distinct[key] == 1
+    ):
+        # A user calls their own order by its number, however short.
+        columns[key], is_open[key] = replace(columns[key], type=Type.TEXT, identifies=True), True
+        is_whole = len(filled[best]) == len(cells[best])
+        if not chosen and not (is_whole and _rank(table.name, best, filled[best][:200]) >= _PLAIN_RANK):
+            best = key
     is_long_number = (
         best in candidates and best not in fixed and min(map(len, filled[best])) >= _SHORTEST_NUMBER
     )
@@ -101,6 +117,13 @@ def _rank(table: str, header: str, cells: Sequence[str]) -> int:
             return 5  # as good as a plain column such as `sender`, so that the more distinct one wins
         return 3 if last in _HEADERS["code"] else 2
     return 1 if mostly(re.compile(r".*\d.*")) else 5
+
+
+def noun_of(table: str) -> str:
+    """The word for one of a table's rows, as 'item' is for order_items."""
+    return re.sub(
+        "ies$", "y", re.sub(r"(?<=ss|sh|ch|.x)es$|(?<![su])(?<!ie)s$", "", table.rpartition("_")[2])
+    )
 
 
 def is_noun_of(word: str, table: str) -> bool:

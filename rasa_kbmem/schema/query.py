@@ -98,6 +98,11 @@ class Query:
         """The clauses that filter rows."""
         return tuple(c for c in self.clauses if c.column not in MODIFIERS and c.operator != ANY)
 
+    @cached_property
+    def sorted(self) -> "Query":
+        """Equal for queries that differ only in the order of their clauses, or in naming their table."""
+        return Query(tuple(sorted(self.clauses)))
+
     def modifier(self, name: str) -> Clause | None:
         return next((clause for clause in self.clauses if clause.column == name), None)
 

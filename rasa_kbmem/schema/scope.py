@@ -41,7 +41,7 @@ def with_scope(tables: Mapping[str, Table], scope: Mapping[str, str]) -> dict[st
 
 
 def implied_references(tables: Mapping[str, Table], scope: Mapping[str, str]) -> dict[str, str]:
-    """Many databases declare no foreign key. An `order_id` must still be as private as the scoped `orders`."""
+    """Many databases declare no foreign key. An `order_id` must still be as private as `orders`."""
     scoped = (t for t in tables.values() if any({c, f"{t.name}.{c}"} & scope.keys() for c in t.columns))
     names = {name for table in tables.values() for name in table.columns}
     return {

@@ -33,7 +33,7 @@ class ResultSet:
         """The first rows found. See `is_complete`."""
         if self.given_status == NONE:
             return ()
-        return self.source.rows(self.query, self._limit) if self.source else self.given_rows
+        return self.source.rows(self.query, self._limit) if self.source and self.query else self.given_rows
 
     @property
     def is_complete(self) -> bool:
@@ -53,7 +53,7 @@ class ResultSet:
     @property
     def summary(self) -> Results | None:
         """With the count, and any sum or mean."""
-        return self.source.search(self.query) if self.source else self.given
+        return self.source.search(self.query) if self.source and self.query else self.given
 
     def has(self, row: Row) -> bool:
         if row in self.rows or self.is_complete or row.table != self.table or row.position is None:

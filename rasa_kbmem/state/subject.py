@@ -20,8 +20,9 @@ from rasa_kbmem.parse import (
 )
 from rasa_kbmem.schema.column import TEXTUAL, without_key_word
 from rasa_kbmem.schema.tables import Table
+from rasa_kbmem.schema.text import key_of
 from rasa_kbmem.state.dialogue_state import DialogueState
-from rasa_kbmem.state.own_rows import with_own_rows
+from rasa_kbmem.state.own_rows import with_numbered_rows, with_own_rows
 
 # How many words may lie between a foreign key's word and a column's, as in 'the phone of her department'.
 _REACH = 3
@@ -31,7 +32,7 @@ def with_subject(state: DialogueState, parse: Parse, text: str) -> tuple[Parse, 
     """The parse for the table that it is about, and that table. Among plain ones, the policy chooses."""
     if not any(table.references or table.is_scoped for table in state.kb.schema.tables.values()):
         return parse, None
-    subject = _Subject(state, parse, text)
+    subject = _Subject(state, with_numbered_rows(state, parse, text), text)
     return subject.parse(), subject.table.name if subject.table else None
 
 
@@ -139,7 +140,7 @@ class _Subject:
         columns = [c for c in table.columns.values() if self._schema.origin_of(table.name, c.name) in origins]
         own = next((column for column in columns if column.name == reading.column), None)
         if own and own.path:
-            return [own.name]
+            return [own.source if self._names_the_subject(reading, table) else own.name]
         beside = [c for c in columns if c.path and self._is_beside(span, without_key_word(c.path[-1]))]
         columns = beside or ([own] if own else columns)
         return [c.name for c in columns if len(c.path) == min(len(each.path) for each in columns)]
@@ -147,7 +148,9 @@ class _Subject:
     def _in_table(self, span: Span, table: Table) -> Span:
         readings = []
         for reading in span.readings:
-            if reading.column not in self._schema.columns or reading.role in UNCOVERED_ROLES:
+            if reading.role == "unknown" and (behind := self._behind_key(reading, span, table)):
+                readings.append(behind)
+            elif reading.column not in self._schema.columns or reading.role in UNCOVERED_ROLES:
                 readings.append(reading)
             elif columns := self._columns_for(reading, span, table):
                 share = reading.probability / len(columns)
@@ -157,6 +160,21 @@ class _Subject:
             else:
                 readings.append(reading)
         return replace(span, readings=tuple(readings))
+
+    def _names_the_subject(self, reading: Reading, table: Table) -> bool:
+        """Where a table points to itself, 'the manager of Ann' asks about Ann, and not about her staff."""
+        is_alone = sum(bool(span.best.values) for span in self._spans) == 1
+        asks = self._act in (ASK, PICK) or any(span.best.role == "ask" for span in self._spans)
+        is_question = asks and not has_phrase(self._text, "pronouns")
+        is_own = self._schema.origin_of(table.name, reading.column)[0] == table.name
+        return bool(reading.values) and is_alone and is_question and is_own
+
+    def _behind_key(self, reading: Reading, span: Span, table: Table) -> Reading | None:
+        """In 'a flight to France', no destination is called that, but it is a destination's country."""
+        for link in self._state.kb.links(key_of(span.words)):
+            if link.column in table.columns and table.columns[link.column].path[:1] == (reading.column,):
+                return Reading("eq", link.column, (link.value,), probability=reading.probability)
+        return None
 
     def _only_names(self, span: Span, table: Table) -> bool:
         words = [at for at, (start, _) in enumerate(self._places) if span.start <= start < span.end]

@@ -25,9 +25,14 @@ ROWS = [
 
 
 @pytest.fixture(scope="module")
-def parser(tmp_path_factory):
+def networks(tmp_path_factory):
     store_encoder(ENCODER, folder := tmp_path_factory.mktemp("encoder"))
-    return Parser(load_networks(folder), Matcher(kb_of(HEADER, ROWS, "barges"), Lexicon()))
+    return load_networks(folder)
+
+
+@pytest.fixture(scope="module")
+def parser(networks):
+    return Parser(networks, Matcher(kb_of(HEADER, ROWS, "barges"), Lexicon()))
 
 
 @pytest.mark.parametrize(
@@ -76,3 +81,26 @@ def test_any_text_gives_ordered_spans_that_survive_the_tracker(parser, words):
 
 def test_the_shipped_weights_are_at_most_10_mb():
     assert sum(path.stat().st_size for path in WEIGHTS.parent.glob("*.safetensors")) <= 10_000_000
+
+
+@pytest.fixture(scope="module")
+def rigs(networks):
+    header = ["id", "rig", "colour", "price", "offshore"]
+    rows = [
+        [str(at * 40), name, "red", str(at * 90 + 5), "yes"]
+        for at, name in enumerate(["Skua", "Tern", "Auk"])
+    ]
+    return Parser(networks, Matcher(kb_of(header, rows, "rigs"), Lexicon()))
+
+
+@pytest.mark.parametrize(
+    ("text", "reading"),
+    [
+        ("something red under 61", ("lt", "price")),
+        ("the one with id 40", ("eq", "id")),
+        ("an onshore rig", ("no", "offshore")),
+        ("an offshore rig", ("yes", "offshore")),
+    ],
+)
+def test_ids_and_opposites(rigs, text, reading):
+    assert reading in [(span.best.role, span.best.column) for span in rigs.parse(text, TODAY).spans]

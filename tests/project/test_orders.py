@@ -7,7 +7,6 @@ import pytest
 import sqlalchemy
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from rasa.shared.core.trackers import DialogueStateTracker
 
 from rasa_kbmem.cli import main
@@ -112,10 +111,10 @@ def test_nothing_that_a_user_sees_depends_on_other_users_rows(bot, messages, oth
 
 
 def test_a_row_that_changes_or_goes_to_another_user_counts_at_once(bot):
-    assert afresh(bot, "u1", "the status of 10441?") == ["The status of 10441 is shipped."]
+    assert afresh(bot, "u1", "the status of 10441?") == ["The status of order 10441 is shipped."]
     try:
         bot.database.execute("UPDATE orders SET status = 'lost' WHERE order_number = 10441")
-        assert bot.last("what is its status?", sender="u1") == "The status of 10441 is lost."
+        assert bot.last("what is its status?", sender="u1") == "The status of order 10441 is lost."
         bot.database.execute("UPDATE orders SET customer = 'u2' WHERE order_number = 10441")
         assert bot.last("what is its status?", sender="u1") == "Sorry, that one is no longer there."
     finally:
@@ -130,4 +129,6 @@ def test_a_locked_table_stops_only_the_turns_that_need_it(bot):
         connection.execute(sqlalchemy.text("LOCK TABLE orders"))
         messages = ["what is its status?", "another one", "list my orders", "the status of 10443?", "thanks"]
         assert bot.chat(*messages, sender="u1") == [*[PARDON] * 4, "You're welcome."]
-    wait_until(lambda: bot.last("what is its status?", sender="u1") == "The status of 10441 is shipped.", 20)
+    wait_until(
+        lambda: bot.last("what is its status?", sender="u1") == "The status of order 10441 is shipped.", 20
+    )

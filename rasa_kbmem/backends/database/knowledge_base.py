@@ -32,7 +32,7 @@ class DatabaseKnowledgeBase(KnowledgeBase):
                     self._held_names.append((table, name))
 
     def begin_turn(self) -> None:
-        self.turn += 1
+        self.turn, self.begun_for = self.turn + 1, None
         for table in self.database_tables.values():
             table.forget()
 

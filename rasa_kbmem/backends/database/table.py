@@ -16,7 +16,7 @@ from rasa_kbmem.backends.database.measure_cells import cells_for, measure_of
 from rasa_kbmem.backends.database.relation import Relation
 from rasa_kbmem.backends.database.values import LARGE, HeldTable, HeldValues, counted
 from rasa_kbmem.backends.sql import conditions_of
-from rasa_kbmem.backends.table import EVERYTHING, PAGE, DataTable
+from rasa_kbmem.backends.table import EVERYTHING, DataTable
 from rasa_kbmem.caching import cached
 from rasa_kbmem.errors import KnowledgeBaseUnavailable
 from rasa_kbmem.limits import MAX_HELD_VALUES
@@ -27,7 +27,7 @@ from rasa_kbmem.schema.tables import Row, Schema
 logger = logging.getLogger(__name__)
 
 # In a large table, a search counts this many rows. A question counts all, if that is quick enough.
-_MOST_COUNTED, _MOST_COUNTED_IF_ASKED, _COUNT_SECONDS = 1_000, 10_000, 0.12
+_MOST_COUNTED, _COUNT_SECONDS = 1_000, 0.1
 _MOST_WITH_ONE_KEY, _MOST_LOOKED_UP = 1_000, 50
 _ONE = sqlalchemy.literal_column("1")
 
@@ -52,7 +52,7 @@ class DatabaseTable(DataTable):
     def forget(self) -> None:
         """Drops all that has been fetched, since it may have changed."""
         self.recent.clear()
-        for each in (self.rows, self.row_at, self.search, self._listed, self.look_up):
+        for each in (self._kept_rows, self._kept_search, self.row_at, self._listed, self.look_up):
             each.cache_clear()  # type: ignore[union-attr]
 
     def distinct(self, column: str) -> Sequence[str]:
@@ -74,7 +74,7 @@ class DatabaseTable(DataTable):
             statement = statement.where(self.cells[parts[-1]].is_among(sorted(ends)))
         return [cell_of(value) for (value,) in self._ask(statement.distinct().limit(_MOST_LOOKED_UP))]
 
-    def _rows(self, query: Query, limit: int, filled: tuple[str, ...] = ()) -> Sequence[Row]:
+    def _rows(self, query: Query, limit: int, filled: tuple[str, ...]) -> Sequence[Row]:
         order, offset, own = query.modifier(ORDER), query.modifier(OFFSET), self.relation.order
         start = int(offset.value) if offset else 0
         tests = (self.cells[name].is_filled() if name in self.cells else false() for name in filled)
@@ -103,17 +103,18 @@ class DatabaseTable(DataTable):
     def _count(self, query: Query) -> tuple[int, bool]:
         if not self.is_large:
             return self._ask(self._select(query, func.count()))[0][0] if self._has_rows else 0, False
-        is_asked = query.modifier(AGGREGATE) is not None
-        most = _MOST_COUNTED_IF_ASKED if is_asked else _MOST_COUNTED
-        # Where the count runs out of time, the first page shows that there are at least this many.
-        known, fetch = max(len(self.rows(query, PAGE)) - 1, 0), self.relation.database.fetch
+        first, fetch = self.rows(query, self._fewest_fetched), self.relation.database.fetch
+        if len(first) < self._fewest_fetched and not query.modifier(OFFSET):
+            return len(first), False
+        known = len(first) - 1
         with suppress(DatabaseFault):
-            if (count := fetch(counted(self._select(query, _ONE), most), _COUNT_SECONDS)[0][0]) <= most:
+            ((count,),) = fetch(counted(self._select(query, _ONE), _MOST_COUNTED), _COUNT_SECONDS)
+            if count <= _MOST_COUNTED:
                 return count, False
-            known = most
-            if is_asked:
+            known = _MOST_COUNTED
+            if query.modifier(AGGREGATE):
                 return fetch(self._select(query, func.count()), _COUNT_SECONDS)[0][0], False
-        return known, True
+        return max(known, 0), True
 
     def _aggregate(self, query: Query, wanted: Clause) -> float | None:
         cells = self.cells[wanted.value]

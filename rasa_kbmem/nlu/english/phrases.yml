@@ -10,6 +10,14 @@ replacing: [instead, rather, how about, what about, meant, swap, switch, change]
 pronouns: [it, its, that, this, they, their, them, he, his, she, her, him]
 # these at the user's own rows,
 possessives: [my, our]
+# These may stand between a noun and its number, as in 'order no. 17'.
+numbering: [number, "no", nr, id, ref, reference]
+# In a question about one's own order or request, these ask for its status,
+progress: [where, shipped, dispatched, despatched, sent, posted, delivered, arrived, on its way, on the way, ready, paid,
+           cancelled, canceled, refunded, returned, approved, accepted, rejected, confirmed, processed, completed,
+           finished, done, resolved, fixed, closed, pending, delayed, late]
+# unless one of these asks for something else.
+open_questions: [when, who, why, how, which, what]
 # and these at the rows of a list.
 among: [these, those, them, one, three, two, list]
 # These ask for another row,

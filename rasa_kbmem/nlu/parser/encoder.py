@@ -13,7 +13,7 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from rasa_kbmem.errors import KBMemError
-from rasa_kbmem.training.layers import dense, layer_norm, masking, self_attention
+from rasa_kbmem.training.layers import layer_norm, masking, self_attention
 from rasa_kbmem.training.network import Tensors, Weight
 
 WIDTH, LAYERS, HEADS = 384, 6, 12
@@ -111,12 +111,11 @@ def frozen_weights(arrays: Arrays) -> dict[str, np.ndarray]:
 
 
 def with_adapters_merged(weights: Arrays, frozen: Arrays) -> dict[str, np.ndarray]:
-    """For serving: each adapter and its layer's kernel as one matrix."""
-    merged = {name: value for name, value in weights.items() if not name.endswith(("/down", "/up"))}
+    """All the weights for serving. Each adapter is added to its kernel, which is then called `merged`."""
+    merged = {**frozen, **weights}
     for name in (name.removesuffix("/down") for name in weights if name.endswith("/down")):
-        merged[f"{name}/merged"] = (
-            frozen[f"encoder/{name}/kernel"] + weights[f"{name}/down"] @ weights[f"{name}/up"]
-        )
+        change = weights[f"{name}/down"] @ weights[f"{name}/up"]
+        merged[f"{name}/merged"] = merged.pop(f"encoder/{name}/kernel") + change
     return merged
 
 
@@ -147,10 +146,13 @@ def encode(
     shape, bias = tf.shape(x), masking(sees)[:, None]
 
     def adapted(name: str, x: tf.Tensor) -> tf.Tensor:
-        if adapts and f"{name}/merged" in w:
-            return tf.nn.bias_add(tf.matmul(x, w[f"{name}/merged"]), w[f"encoder/{name}/bias"])
-        y = dense(w, f"encoder/{name}", x)
-        return y + tf.matmul(tf.matmul(x, w[f"{name}/down"]), w[f"{name}/up"]) if adapts else y
+        is_merged = f"{name}/merged" in w
+        kernel = w[f"{name}/merged" if is_merged else f"encoder/{name}/kernel"]
+        y = tf.nn.bias_add(tf.matmul(x, kernel), w[f"encoder/{name}/bias"])
+        if adapts == is_merged:
+            return y
+        change = tf.matmul(tf.matmul(x, w[f"{name}/down"]), w[f"{name}/up"])
+        return y + change if adapts else y - change
 
     x = layer_norm(w, "encoder/norm", tf.reshape(x, [-1, WIDTH]))
     for layer in range(layers):

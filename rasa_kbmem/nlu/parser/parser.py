@@ -37,8 +37,7 @@ class Networks:
 
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         weights = {name: value.astype(np.float32) for name, value in load_file(WEIGHTS).items()}
-        frozen = frozen_weights(arrays)
-        session = Session(frozen | with_adapters_merged(weights, frozen))
+        session = Session(with_adapters_merged(weights, frozen_weights(arrays)))
         self.pieces = Pieces(arrays)
         self.embed = PhraseVectors(self.pieces, session, known_in(load_file(COMMON_WORDS)))
         self._tag = Compiled(Tagger().predict, session)
