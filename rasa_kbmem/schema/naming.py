@@ -8,7 +8,7 @@ from statistics import fmean
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.schema.column import Column, Type
 from rasa_kbmem.schema.english import ENGLISH
-from rasa_kbmem.schema.tables import Table
+from rasa_kbmem.schema.tables import ID, Table
 
 _HEADERS = ENGLISH["headers"]
 _CONTACT = re.compile(r"\S+@\S+|\S+://\S+|www\.\S+|[0+(][\d ().-]{6,}")
@@ -50,12 +50,8 @@ def with_names(
         and (is_open[name] or (column.type is Type.NUMBER and _is_number_header(name)))
     }
     best = chosen[0] if chosen else likeliest_name(table.name, candidates) or table.key[0]
-    if (
-        owners
-        and len(table.key) == 1
-        and (key := table.key[0]) not in (*fixed, *owners)
-        and distinct[key] == 1
-    ):
+    key = _own_number(table) if owners else None
+    if key and key not in (*fixed, *owners) and distinct[key] == 1:
         # A user calls their own order by its number, however short.
         columns[key], is_open[key] = replace(columns[key], type=Type.TEXT, identifies=True), True
         is_whole = len(filled[best]) == len(cells[best])
@@ -67,6 +63,13 @@ def with_names(
     if chosen or is_open[best] or is_long_number:
         columns[best] = replace(columns[best], type=Type.NAME, identifies=True)
     return replace(table, columns=columns, name_column=best)
+
+
+def _own_number(table: Table) -> str | None:
+    """The column that numbers the table's own rows, as `id` or order_no does in `orders`."""
+    numbers = [name for name in table.columns if name == ID or _is_number_header(name)]
+    own = [name for name in numbers if "_" not in name or is_noun_of(name.rpartition("_")[0], table.name)]
+    return next(iter([name for name in numbers if (name,) == table.key] or sorted(own)), None)
 
 
 def _filled(column: Column, cells: Sequence[str]) -> list[str]:

@@ -48,7 +48,8 @@ class _Subject:
         ]
         tables = self._schema.tables.values()
         self._named = [table for at in range(len(words)) for table in tables if self._is_noun(at, table.name)]
-        self.table = self._counted() or self._having_the_named_row()
+        self._find_count()
+        self.table = self._having_the_named_row()
         if self.table is None:
             self.table = self._searched() if self._act in SEARCHING else self._asked_about()
 
@@ -59,14 +60,11 @@ class _Subject:
         parse = replace(self._given, act=self._act, spans=tuple(spans))
         return with_own_rows(self._state, parse, self._text, table) if table.is_scoped else parse
 
-    def _counted(self) -> Table | None:
+    def _find_count(self) -> None:
         """In 'how many doctors does Dermatology have?', the parser may take the doctors for a fact."""
         for table in self._named:
-            at = next(at for at in range(len(self._stems)) if self._is_noun(at, table.name))
-            if has_phrase(self._text[: self._places[at][0]][-10:], "counts"):
-                self._act = COUNT
-                return table
-        return None
+            if has_phrase(self._text[: self._places[self._place_of(table)][0]][-10:], "counts"):
+                self._act, self._named = COUNT, [table, *self._named]
 
     def _having_the_named_row(self) -> Table | None:
         """'Which doctors does Dermatology have?' asks for a list, and not for a fact of Dermatology."""
@@ -87,7 +85,15 @@ class _Subject:
 
     def _searched(self) -> Table | None:
         if self._named:
-            return self._lowest(self._named)
+            first, lowest = self._named[0], self._lowest(self._named)
+            if lowest is first or any(
+                self._is_beside(s, first.name, 1) for s in self._spans if self._is_name(s)
+            ):
+                return lowest
+            # Keys are followed one way, so no query finds 'departments with five doctors'.
+            start, end = self._places[self._place_of(lowest)]
+            self._spans = (*self._spans, Span(self._text[start:end], start, end, (Reading("wish"),)))
+            return first
         own = [table for table in self._tables_of_named_rows() if table.is_scoped]
         if own and len(self._spans) == 1:
             return own[0]  # an order's number alone means the order, and not its items
@@ -180,10 +186,17 @@ class _Subject:
         words = [at for at, (start, _) in enumerate(self._places) if span.start <= start < span.end]
         return bool(words) and all(self._is_noun(at, table.name) for at in words)
 
-    def _is_beside(self, span: Span, name: str) -> bool:
+    def _is_beside(self, span: Span, name: str, reach: int = _REACH) -> bool:
         inside = [at for at, (start, _) in enumerate(self._places) if span.start <= start < span.end] or [0]
-        near = range(max(0, inside[0] - _REACH), min(len(self._stems), inside[-1] + 1 + _REACH))
+        near = range(max(0, inside[0] - reach), min(len(self._stems), inside[-1] + 1 + reach))
         return any(self._is_noun(at, name) for at in near)
+
+    def _is_name(self, span: Span) -> bool:
+        column = self._schema.columns.get(span.best.column)
+        return bool(span.best.values and column and column.type in TEXTUAL)
+
+    def _place_of(self, table: Table) -> int:
+        return next(at for at in range(len(self._stems)) if self._is_noun(at, table.name))
 
     def _is_noun(self, at: int, name: str) -> bool:
         """Whether the word is the last of a table's or a foreign key's name, as 'item' is of order_items."""

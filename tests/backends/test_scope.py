@@ -84,3 +84,15 @@ def test_an_undeclared_key_to_a_scoped_table_is_as_private(tmp_path):
     (tmp_path / "kb.json").write_text(json.dumps(records(SHOP)))
     kb = source_at(tmp_path / "kb.json", ["orders", "items"], scope=SCOPE).current({"sender_id": "u2"})
     assert names_of(kb, {}, "items") == ["Velvet Cushion"]
+
+
+@pytest.mark.parametrize("order", [[0, 1, 2, 3], [3, 2, 1, 0]])
+def test_a_users_row_is_called_by_its_number_wherever_that_stands(tmp_path, order):
+    rows = [
+        ["id", "customer", "tracking", "placed"],
+        ["1", "u1", "ZX8", "2026-11-02"],
+        ["2", "u2", "", "2026-11-20"],
+    ]
+    (tmp_path / "orders.csv").write_text("".join(",".join(row[at] for at in order) + "\n" for row in rows))
+    kb = source_at(tmp_path / "orders.csv", scope={"customer": "sender_id"}).current({"sender_id": "u2"})
+    assert names_of(kb, {"placed": {"gt": "12 November 2026"}}) == ["2"]

@@ -24,6 +24,8 @@ CONVERSATIONS = [
     ),
     (["list the departments in Leeds"], ":\n1. Cardiology\n2. Neurology"),
     (["departments with a fee under 80"], "I can't search by “80”."),
+    (["departments with more than 2 doctors"], "I can't search by"),
+    (["the Dermatology department's doctors"], "Dr Maya Lindqvist"),
     (["the average fee in Dermatology"], "The average is 65"),
 ]
 
