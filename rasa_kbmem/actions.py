@@ -77,7 +77,10 @@ class ActionKBQuery(Action, ABC):
         # Few objects are all fetched, so that any spelling of a value fits, as it does in a file.
         objects = await self._fetch(kind, [], _FEW_OBJECTS)
         if len(objects) > _FEW_OBJECTS:
-            objects = await self._fetch(kind, filters, MAX_FETCHED_ROWS)
+            try:
+                objects = await self._fetch(kind, filters, MAX_FETCHED_ROWS)
+            except KeyError:  # rasa_sdk's own knowledge base cannot filter by what one object lacks
+                objects = await self._fetch(kind, [], MAX_FETCHED_ROWS)
         if len(objects) > MAX_FETCHED_ROWS:
             raise KBMemError(
                 f"More than {MAX_FETCHED_ROWS:,} objects of '{kind}' fit {filters}, the most that are ranked."

@@ -128,3 +128,6 @@ class Wording:
     says_number: bool = False
     # Those of story_format.PHRASE_SLOTS that it has.
     phrases: tuple[str, ...] = ()
+    # `columns` also has those that a condition only tests, and lacks those with a variation for no value.
+    spoken: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()

@@ -61,7 +61,9 @@ class ActionSpec:
             return replace(spec, queries=True, said_columns=columns)
         if wording.shows_list:
             return replace(spec, said_columns=columns, list_length=3)
-        return replace(spec, acts_on_row=bool(columns) or spec.says_facts, row_columns=columns)
+        return replace(
+            spec, acts_on_row=bool(columns or wording.optional) or spec.says_facts, row_columns=columns
+        )
 
     @property
     def says_facts(self) -> bool:

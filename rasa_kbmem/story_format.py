@@ -78,13 +78,29 @@ def wording_of(variations: Iterable[Mapping[str, Any]]) -> Wording:
     """Placeholders count wherever a response has them: in its text, its buttons or its custom payload."""
     variations = list(variations)
     names = dict.fromkeys(name for text in _strings(variations) for name in _PLACEHOLDER.findall(text))
+    spoken = tuple(name.removeprefix(COLUMN_PREFIX) for name in names if name.startswith(COLUMN_PREFIX))
+    conditions = conditions_in(variations)
+    optional = tuple(dict.fromkeys(column for column, value in conditions if value is None))
+    needed = dict.fromkeys([*spoken, *(column for column, _ in conditions)])
     return Wording(
         next((variation["text"] for variation in variations if variation.get("text")), ""),
-        tuple(name.removeprefix(COLUMN_PREFIX) for name in names if name.startswith(COLUMN_PREFIX)),
+        tuple(column for column in needed if column not in optional),
         LIST in names,
         NUMBER in names,
         tuple(name for name in names if name in PHRASE_SLOTS),
+        spoken,
+        optional,
     )
+
+
+def conditions_in(variations: Iterable[Mapping[str, Any]]) -> list[tuple[str, Any]]:
+    """Each column that a variation's `condition:` tests, with the value that it wants."""
+    conditions = (each for variation in variations for each in variation.get("condition") or ())
+    return [
+        (each["name"].removeprefix(COLUMN_PREFIX), each.get("value"))
+        for each in conditions
+        if each["name"].startswith(COLUMN_PREFIX)
+    ]
 
 
 def render(template: str, turn: BotTurn) -> str:

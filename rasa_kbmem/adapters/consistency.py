@@ -52,7 +52,7 @@ def unknown_slots(dialogues: Iterable[Dialogue], domain: Domain) -> Iterator[str
 def unknown_columns(wordings: Mapping[str, Wording], schema: Schema) -> Iterator[str]:
     columns = {COLUMN_PREFIX + column for column in schema.columns}
     for response, wording in wordings.items():
-        for slot in (COLUMN_PREFIX + column for column in wording.columns):
+        for slot in (COLUMN_PREFIX + column for column in (*wording.columns, *wording.optional)):
             if slot not in columns:
                 fix = (
                     suggest(slot, columns)

@@ -7,6 +7,7 @@ from rasa.shared.core.events import SlotSet
 from rasa.shared.core.trackers import DialogueStateTracker
 
 from rasa_kbmem import story_format
+from rasa_kbmem.adapters.conditions import TestedCell, with_tested_cells
 from rasa_kbmem.adapters.transcript import RECORD
 from rasa_kbmem.dialogue import LIST_ITEM_RESPONSE, BotTurn
 from rasa_kbmem.prediction.predictor import Decision
@@ -32,26 +33,30 @@ def deliver(decision: Decision, schema: Schema, tracker: DialogueStateTracker, d
     record = slots_of_turn(decision.turn)
     if decision.results is not None:
         record[story_format.RESULTS] = decision.results.as_mapping()
-    if not record:
+    if not (record or decision.focus):
         return
     slots = record | ({story_format.QUERY: decision.query.as_mapping()} if decision.query else {})
-    if decision.turn.listed:
-        items = (f"{number}. {_item(row, schema, domain)}" for number, row in enumerate(decision.rows, 1))
+    turn, row = decision.turn, decision.rows[0] if decision.turn.row is not None else decision.focus
+    if turn.listed:
+        items = (f"{number}. {_item(each, schema, domain)}" for number, each in enumerate(decision.rows, 1))
         slots[story_format.LIST] = "\n".join(items)
-    if decision.turn.row is not None or decision.turn.query is not None or decision.turn.listed:
+    if row or turn.query is not None or turn.listed:
         # Nothing of an earlier row stays, and a custom action can read all of this one.
-        values = decision.rows[0].values if decision.turn.row is not None else {}
+        values = row.values if row else {}
         columns = (name for name in tracker.slots if name.startswith(COLUMN_PREFIX))
-        slots = {
-            story_format.ROW: None,
-            **{n: values.get(n.removeprefix(COLUMN_PREFIX)) for n in columns},
-        } | slots
-    declared = {name: _speakable(name, value) for name, value in slots.items() if name in tracker.slots}
-    changed = [name for name, value in declared.items() if tracker.get_slot(name) != value]
-    marks = [{"action": decision.turn.action, "slots": record}]
-    if changed or marks[0] != latest_record(tracker):
-        for name in changed or list(declared)[-1:]:
-            tracker.update(SlotSet(name, declared[name], metadata={RECORD: marks.pop() if marks else None}))
+        cells = {name: values.get(name.removeprefix(COLUMN_PREFIX)) for name in columns}
+        slots = {story_format.ROW: row.id if row and not row.is_gone else None, **cells} | slots
+    slots = {name: _speakable(name, value) for name, value in slots.items() if name in tracker.slots}
+    slots = with_tested_cells(slots, schema.columns, turn.action, domain)
+    changed = [name for name, value in slots.items() if not _is_same(tracker.get_slot(name), value)]
+    marks = [{"action": turn.action, "slots": record}] if record else []
+    if changed or (marks and marks[0] != latest_record(tracker)):
+        for name in changed or list(slots)[-1:]:
+            tracker.update(SlotSet(name, slots[name], metadata={RECORD: marks.pop() if marks else None}))
+
+
+def _is_same(old: Any, new: Any) -> bool:
+    return isinstance(old, TestedCell) == isinstance(new, TestedCell) and old == new
 
 
 def latest_record(tracker: DialogueStateTracker) -> dict[str, Any] | None:

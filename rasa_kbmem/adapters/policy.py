@@ -177,6 +177,8 @@ class KBMemPolicy(Policy):
             own.policy_priority = max(RULE_POLICY_PRIORITY, winner.policy_priority) + 1
             own.is_end_to_end_prediction = winner.is_end_to_end_prediction
             own.is_no_user_prediction = winner.is_no_user_prediction
+        if decision.turn.action in domain.user_actions and decision.turn.action not in domain.responses:
+            decision = predictor.with_focus(decision)
         own.events = _status_events(predictor, decision, tracker)
         deliver(decision, predictor.state.schema, tracker, domain)
         return own

@@ -37,8 +37,8 @@ class Location:
         if "://" in target:
             return target
         here = Path(target).expanduser()
-        there = Path(self.trained_in, here)
-        return (there if there.exists() and not here.exists() else here).absolute()
+        there = Path(self.trained_in, here)  # which the serving user may not be allowed to look at
+        return (there if os.path.exists(there) and not here.exists() else here).absolute()
 
     def _expand(self, variable: re.Match[str]) -> str:
         name = variable[1] or variable[2]

@@ -51,6 +51,8 @@ class Decision:
     results: Results | None = None
     # The turn's query, with the values that it takes from slots.
     query: Query | None = None
+    # For a custom action that stories give no row: the one in focus, in case it utters a response.
+    focus: Row | None = None
 
 
 @dataclass(frozen=True)
@@ -149,6 +151,14 @@ class Predictor(ABC):
             fill = self._fill if self._is_learned(action) else self._fill_by_default
             self._decisions[action] = fill(action, self.ontology.spec_of(action))
         return self._decisions[action]
+
+    def with_focus(self, decision: Decision) -> Decision:
+        """A row that is gone, or that the user has named in vain, has no values."""
+        state, row = self.state, self.state.focus.row
+        if decision.rows or decision.query or not (row or state.points_at_row):
+            return decision
+        now = row and not state.kb.is_offline and self._read_again(row)
+        return replace(decision, focus=now or Row("", "", {}, is_gone=True))
 
     def renew(self) -> None:
         """Reads the conversation's rows again, in a new turn of a live knowledge base."""

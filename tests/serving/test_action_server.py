@@ -25,6 +25,15 @@ class Order(Action):
 
     def run(self, dispatcher, tracker, domain):
         dispatcher.utter_message("Ordered {kbmem_row}, {kb_code}.".format(**tracker.slots))
+
+
+class Tell(Action):
+    def name(self):
+        return "action_tell"
+
+    def run(self, dispatcher, tracker, domain):
+        dispatcher.utter_message(response="utter_code")
+        return [{"event": "followup", "name": "utter_sold"}]
 """
 ACTIONS = blocks("docs/knowledge-bases.md", "python")[0] + ORDER
 HEADER, *ROWS = (line.split(",") for line in KB.split())
@@ -98,3 +107,20 @@ def test_action_kb_query_answers_every_kind_of_query(tmp_path):
     asked = {"port": ["Oban", "Hull"], "leaves": {"gt": "12:00"}, "extras": {"has": "kennels"}}
     results = asyncio.run(Ferries().search(Query.parse(asked | {"_order": {"fare": "desc"}, "_sum": "fare"})))
     assert ([row["name"] for row in results.whole_rows], results.number) == (["Fulmar", "Egret"], "€79")
+
+
+def test_a_response_from_a_custom_action_is_about_the_row_in_focus(endpoint, tmp_path):
+    stories = [*STORIES, story("reserve Draco", "action_tell"), story("reserve Fornax", "action_tell")]
+    bot = Bot(train(shop(tmp_path, stories=stories)), action_endpoint=endpoint)
+    assert bot.last("a red lamp", "reserve Eridanus") == "The code is E-500. | Sold: Eridanus."
+
+
+def test_one_of_many_objects_may_lack_the_attribute(tmp_path):
+    lamps = [{"id": n, "name": f"Star{n}", "colour": "blue" if n else "red"} for n in range(1_100)]
+    path = write(tmp_path, {"lamps.json": json.dumps({"lamp": [*lamps, {"id": -1, "name": "Plain"}]})})
+
+    class Lamps(ActionKBQuery):
+        def __init__(self):
+            super().__init__(InMemoryKnowledgeBase(str(path / "lamps.json")))
+
+    assert asyncio.run(Lamps().search(Query.parse({"colour": "red"}))).count == 1
