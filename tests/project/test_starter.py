@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -45,7 +46,34 @@ TENTS = """\
 @pytest.fixture(scope="module")
 def tents(tmp_path_factory):
     folder = write(tmp_path_factory.mktemp("tents"), {"tents.csv": TENTS})
-    return started(folder, folder / "tents.csv")
+    os.environ["TENTS"] = str(folder / "tents.csv")
+    return started(folder, "$TENTS")
+
+
+def test_a_database_gives_the_replies_that_the_csv_does(tents, database, monkeypatch):
+    _, *rows = (line.split(",") for line in TENTS.split())
+    database.drop("tents")
+    columns = "id INT PRIMARY KEY, tent VARCHAR(9), shape VARCHAR(9), sleeps INT, price INT, porch BOOLEAN"
+    database.create("tents", columns, [(at, *row[:-1], row[-1] == "yes") for at, row in enumerate(rows)])
+    messages = [
+        *(
+            "a dome with no porch",
+            "something else",
+            "any more?",
+            "start over, list those that sleep 3 or more",
+        ),
+        *("the second one", "is it a dome?", "something cheaper", "how many tunnels are there?"),
+        *(
+            "start over, the average price?",
+            "which is cheaper, Egret or Fulmar?",
+            "a teepee",
+            "tell me about dunlin",
+        ),
+    ]
+    expected = tents.chat(*messages)
+    monkeypatch.setenv("TENTS", database.url)
+    assert Bot(tents.model).chat(*messages) == expected
+    assert expected[:2] == ["How about Curlew?", "How about Gannet?"]
 
 
 @pytest.mark.parametrize(
