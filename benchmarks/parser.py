@@ -111,7 +111,7 @@ def shares(cases, least=THRESHOLDS):
 def thresholds():
     cases = held_out_cases(shipped_networks())
     yield [f"Thresholds, on {len(cases)} messages", "Right, %", "Owned up, %", "Wrong, %"]
-    others = (Thresholds(*each) for each in product((0.3, 0.5), (0.5, 0.7, 0.85), (0.5, 0.62, 0.75)))
+    others = (Thresholds(*each) for each in product((0.3, 0.5), (0.35, 0.5, 0.7), (0.5, 0.62, 0.75)))
     for least in (THRESHOLDS, *others):
         yield [str(tuple(least)), *shares(cases, least)]
 

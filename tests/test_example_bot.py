@@ -42,6 +42,7 @@ def test_the_bot_asks_for_what_was_said(example, messages, query):
         (["which is cheaper, Forno Rosso or Baan Mali?"], "£17 a head at Forno Rosso"),
         ([LIST, "show more"], "I know 6 in all (Italian):\n1. Forno Rosso"),
         (["how many places are Thai or Indian, under £30?"], "I know 6 (Thai or Indian, under £30)."),
+        (["my neighbour's parrot keeps swearing"], "I can't search by “parrot”"),
         (["Ich suche ein Restaurant in Old Town"], "Sorry"),
         (["Thai", " "], "Sorry"),
     ],

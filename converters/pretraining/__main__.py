@@ -29,7 +29,7 @@ def main() -> None:
     parser.add_argument(
         "--sgd", type=Path, required=True, help="the training split of Schema-Guided Dialogue"
     )
-    parser.add_argument("--updates", type=int, default=19_000)
+    parser.add_argument("--updates", type=int, default=32_000)
     parser.add_argument("--rate", type=float, default=1.5e-3)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--start", type=Path, help="weights to go on from")

@@ -10,7 +10,17 @@ from rasa_kbmem.nlu.language import language
 from rasa_kbmem.nlu.matcher import Matched
 from rasa_kbmem.nlu.parser.values import is_content
 from rasa_kbmem.ontology import Constant, Lexicon, Ontology
-from rasa_kbmem.parse import CONTEXT, RANKING_ROLES, UNCOVERED_ROLES, VALUE_ROLES, WAIT, Parse, Reading, Span
+from rasa_kbmem.parse import (
+    CONTEXT,
+    RANKING_ROLES,
+    SEARCHING,
+    UNCOVERED_ROLES,
+    VALUE_ROLES,
+    WAIT,
+    Parse,
+    Reading,
+    Span,
+)
 from rasa_kbmem.schema.query import AGGREGATE, ORDER
 from rasa_kbmem.schema.text import key_of, tokenize
 from rasa_kbmem.schema.values import as_number, as_text
@@ -49,7 +59,8 @@ def overruled(
 ) -> tuple[Parse, set[str]]:
     """The parse without the spans that stories or entities explain, and the `cues` that it disproves."""
     text, disproved, explained = turn.text or "", set[str](), []
-    parse = replace(parse, spans=tuple(_with_taught_test(span, text, ontology) for span in parse.spans))
+    spans = sorted([*parse.spans, *_passed_over(parse, text, ontology)], key=lambda span: span.start)
+    parse = replace(parse, spans=tuple(_with_taught_test(span, text, ontology) for span in spans))
     for column, constant in _cued(ontology, cues):
         # In a few stories, every word of a request looks like a cue. The rarest is the one that means it.
         cue = min(constant.cues, key=lambda each: (each[0] == "/", " " in each, language("en").zipf(each)))
@@ -82,6 +93,15 @@ def with_unknown_values(parse: Parse, guessed: Sequence[Mention]) -> Parse:
         for span in parse.spans
     )
     return replace(parse, spans=tuple(spans))
+
+
+def _passed_over(parse: Parse, text: str, ontology: Ontology) -> Iterator[Span]:
+    """The numbers in a search that the parser took for no constraint, though they follow a story's cue."""
+    tokens, places = tokenize(text if parse.act in SEARCHING else "")
+    for before, token, (start, end) in zip(tokens, tokens[1:], places[1:], strict=False):
+        is_cued = token.isdigit() and ontology.number_cues.get(before, ("", ""))[1] in VALUE_ROLES
+        if is_cued and not any(span.start < end and start < span.end for span in parse.spans):
+            yield Span(token, start, end, (Reading("eq", CONTEXT, (token,)),))
 
 
 def _with_taught_test(span: Span, text: str, ontology: Ontology) -> Span:

@@ -82,6 +82,10 @@ class Message:
     def _is_taken_back(self, at: int) -> bool:
         """As 'red' is in 'red, no sorry, blue'."""
         span, *later = self.parse.spans[at:]
+        # So is 'dog' in 'the dog stays at home, so pets don't matter', and 'back' in 'back to the second'.
+        overruling = {"yes": "any", "previous": "place"}.get(span.best.role)
+        if any((each.best.role, each.best.column) == (overruling, span.best.column) for each in later):
+            return True
         same = (each for each in later if span.best.values and each.best.column == span.best.column)
         return any(has_phrase(self.text[span.end : each.start], "corrections") for each in same)
 
@@ -133,6 +137,8 @@ class Message:
             return ASK
         if act in (SEARCH, LIST) and self.parse.confidence < _SURE_ACT and self.has("counts"):
             return COUNT
+        if act == COUNT and self.tests and not (self.has("counting") or self.having("sum", "mean")):
+            return SEARCH
         is_bare = not (self.own or self.pointers or self.doubts)
         may_be_next = act in (SEARCH, THANK) or (act in (ASK, ACCEPT) and self.parse.confidence < _SURE_ACT)
         if is_bare and act != OTHER and self.has("holds"):
@@ -141,6 +147,9 @@ class Message:
             return NEXT
         if act == ASK and not (self.own or self.doubts) and self.has("details"):
             return PICK
+        has_row = self.pointers or state.focus.row or state.results.shown
+        if act == ASK and len(self.tests) > 1 and not (has_row or self.having("ask")):
+            return SEARCH  # 'has Ann got an advanced class?'
         is_question = "?" in self.text or self.has("questions") or self.has("pronouns") or self.pointers
         return SEARCH if act == ASK and self.tests and not self.having("ask") and not is_question else act
 

@@ -16,7 +16,7 @@ class Thresholds(NamedTuple):
 
     # The least probability at which words are taken to ask for something, and for what no column has.
     meant: float = 0.4
-    uncovered: float = 0.5
+    uncovered: float = 0.4
     # A reading's least share of that probability: to be acted on, and to be asked about.
     sure: float = 0.62
     possible: float = 0.2
@@ -68,6 +68,9 @@ def _in_context(state: DialogueState, reading: Reading) -> Reading:
         columns = list(state.understanding.asked) if state.understanding else []
     else:
         columns = _ordered_columns(state) if reading.role in RANKING_ROLES else _numbers(state, reading)
+    if not columns and reading.role in RANKING_ROLES and state.understanding:
+        # 'Anything for less?', just after a question about the rent.
+        columns = [name for name in state.understanding.asked if state.schema.columns[name].type in ORDERED]
     if not columns:
         return Reading("wish")
     bounds = [c.operator for c in clauses if c.column == columns[-1] and c.operator in COMPARISONS]

@@ -60,7 +60,20 @@ def test_readings(parser, text, act, readings):
     assert (parse.act, [f"{each.role} {each.column} {each.value}" for each in best]) == (act, readings)
 
 
-@pytest.mark.parametrize("text", ["", " \n", "York " * 101, "x" * 3000, "给我找一条去伦敦的船", "\ud800"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        " \n",
+        "York " * 101,
+        "x" * 3000,
+        "给我找一条去伦敦的船",
+        "Ich suche ein Boot nach York",
+        "je cherche un bateau pour London",
+        "quiero ir de York a Glasgow",
+        "\ud800",
+    ],
+)
 def test_an_empty_long_or_foreign_message_is_not_about_the_table(parser, text):
     assert parser.parse(text, TODAY).act == "other"
 

@@ -97,6 +97,11 @@ def opposites() -> dict[str, list[tuple[list[str], list[str]]]]:
     return dict(found)
 
 
+@cache
+def foreign_words() -> frozenset[str]:
+    return frozenset(key_of(" ".join(_lines("foreign.txt"))).split())
+
+
 def _lines(file: str) -> list[str]:
     lines = (_FOLDER / file).read_text(encoding="utf-8").splitlines()
     return [line for line in lines if line and not line.startswith("#")]

@@ -29,13 +29,18 @@ questions: [is, are, was, were, does, do, did, can, could, will, would, has, hav
 # After 'or', one of these makes a bound and no alternative: '4 or more'.
 bounds: [more, less, fewer, higher, lower, better, worse, above, below, over, under, later, earlier, newer, older,
          bigger, larger, smaller, longer, shorter, cheaper, greater, up, so, before, after, sooner, thereabouts]
+# These only say how much or which way, and are no wish by themselves.
+degrees: [too, very, quite, really, rather, fairly, pretty, per, way, round, around]
 # Between two values, one of these takes back the first.
 corrections: [sorry, i mean, i meant, no wait, oh no, or rather, actually no, scratch that, make that, oops]
 # These show the act, where the network is unsure of it.
-restarts: [start again, start over, start afresh, start fresh, start from scratch, new search]
+restarts: [start again, start over, start afresh, start fresh, start from scratch, new search, new topic, new idea,
+           new question, different question, forget it, forget that, forget all that, never mind that]
 details: [details, detail, info, information, everything, describe]
 holds: [hold on, hang on, not yet, one moment, just a moment]
 counts: [how many]
+# A request for a number has one of these.
+counting: [many, much, number, count, tally, amount, quantity, total, sum, "#"]
 # These swap the two ends of a journey,
 reversals: [other way, way back, return journey, return trip, reverse, opposite direction, other direction]
 # these ask for any row at all,

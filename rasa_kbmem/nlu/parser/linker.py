@@ -7,7 +7,7 @@ from math import log1p
 
 import numpy as np
 
-from rasa_kbmem.nlu.english import PHRASES, kinds, split_words
+from rasa_kbmem.nlu.english import PHRASES, foreign_words, kinds, split_words
 from rasa_kbmem.nlu.language import language
 from rasa_kbmem.nlu.matcher import Matcher
 from rasa_kbmem.nlu.parser.headers import SHARE, SIGNS, HeaderIndex
@@ -15,7 +15,7 @@ from rasa_kbmem.nlu.parser.likeness import LIKENESS_FEATURES, Embed, Likeness
 from rasa_kbmem.nlu.parser.links import EXACT, IN_PROSE, INITIALS, QUANTITY, TYPO, WAYS, Link
 from rasa_kbmem.nlu.parser.profiles import Profile
 from rasa_kbmem.nlu.parser.quantities import FIT, quantity_links
-from rasa_kbmem.nlu.parser.values import indexes_of
+from rasa_kbmem.nlu.parser.values import indexes_of, is_content
 from rasa_kbmem.parse import COLUMN_ROLES, RANKING_ROLES, VALUE_ROLES
 from rasa_kbmem.schema.column import ORDERED, TEXTUAL, Type
 from rasa_kbmem.schema.numbers import is_currency
@@ -27,6 +27,8 @@ _SIGNS = _FIT + len(FIT)
 _LIKENESS = _SIGNS + SIGNS
 PAIR_FEATURES = _LIKENESS + LIKENESS_FEATURES
 WORD_FEATURES = 4
+# From this likeness to a header, as the features give it, a word is taken to be about the column.
+_CLOSE = 0.9
 # The kinds of column that the network knows by name are the first in measures.yml.
 _NAMED_KINDS = 24
 COLUMN_FEATURES = len(Type) + _NAMED_KINDS + 9
@@ -48,9 +50,25 @@ class Linked:
         """Turns the network's role into the column's, and back."""
         return {"yes": "no", "no": "yes"}.get(role, role) if (word, column) in self.opposed else role
 
+    def is_foreign(self) -> bool:
+        """Whether, values and names aside, small words of other languages outnumber those of English."""
+        values = {at for (at, _), link in self.links.items() if link.way == EXACT}
+        words = [
+            word
+            for at, (word, (start, _)) in enumerate(zip(self.words, self.spans, strict=True))
+            if at not in values and not (at and self.text[start].isupper())
+        ]
+        foreign = {word for word in words if word in foreign_words()}
+        return len(foreign) > max(1, len({word for word in words if not is_content(word)} - foreign))
+
     def header_shares(self) -> np.ndarray:
         """For a word of a header, how much of that header the words around it are: [words, columns]"""
         return self.pair_features[..., _SIGNS + SHARE]
+
+    def related(self) -> np.ndarray:
+        """Whether a word is known to go with a column, or is close to its header: [words, columns]"""
+        features = self.pair_features
+        return features[..., _SIGNS:_LIKENESS].any(axis=2) | (features[..., _LIKENESS] > _CLOSE)
 
     def header_evidence(self, column: int) -> tuple[np.ndarray, np.ndarray]:
         """For each word, whether it is one of the column's, and how like the header it is in meaning."""

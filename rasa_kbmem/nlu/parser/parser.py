@@ -25,7 +25,7 @@ from rasa_kbmem.nlu.parser.network import WEIGHTS, Tagger
 from rasa_kbmem.nlu.parser.phrases import COMMON_WORDS, PhraseVectors, known_in
 from rasa_kbmem.nlu.parser.priors import with_priors
 from rasa_kbmem.nlu.parser.profiles import profiles_of
-from rasa_kbmem.parse import Parse
+from rasa_kbmem.parse import ACTS, Parse
 from rasa_kbmem.training.graph import Compiled, Session
 from rasa_kbmem.training.weight_files import read_weights
 
@@ -44,11 +44,15 @@ class Networks:
 
     def parse(self, linker: Linker, text: str, today: date) -> Parse:
         linked = linker.link(text, today)
+        if linked.is_foreign():
+            return Parse()
         inputs = inputs_of(linked, linker, self.pieces)
         if not 2 < len(inputs["pieces"]) < MOST_PIECES:  # its end was cut off, and may hold a constraint
             return Parse()
         outputs = self._tag({name: array[None] for name, array in inputs.items()})
-        labels = with_priors(linked, linker.profiles, outputs["labels"][0, 1:])
+        labels = with_priors(
+            linked, linker.profiles, outputs["labels"][0, 1:], ACTS[outputs["acts"].argmax()]
+        )
         return decode(linked, linker.profiles, outputs["acts"][0], labels)
 
 

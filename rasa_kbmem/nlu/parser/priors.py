@@ -15,10 +15,13 @@ from rasa_kbmem.nlu.parser.links import IN_PROSE, INFLECTED, PARTIAL, QUANTITY, 
 from rasa_kbmem.nlu.parser.network import FIRST_COLUMN_LABEL, label_of
 from rasa_kbmem.nlu.parser.profiles import Profile
 from rasa_kbmem.nlu.parser.quantities import FIT
-from rasa_kbmem.parse import COLUMN_ROLES, VALUE_ROLES
+from rasa_kbmem.nlu.parser.values import is_content
+from rasa_kbmem.parse import ASK, COLUMN_ROLES, VALUE_ROLES
 from rasa_kbmem.schema.english import ENGLISH
 
 _FOR, _AGAINST, _RULED_OUT = 15.0, 0.3, 0.05
+_FOR_QUESTION = 3.0
+_SMALL_WORDS = ("bounds", "questions", "degrees")
 # On the Zipf scale. A word as frequent as 'eat' is like some value of almost any table.
 _EVERYDAY = 4.7
 _VALUES, _NE, _UNKNOWN = slice(len(VALUE_ROLES)), COLUMN_ROLES.index("ne"), COLUMN_ROLES.index("unknown")
@@ -26,10 +29,11 @@ _OTHERS, _WISH = slice(len(VALUE_ROLES), _UNKNOWN), label_of("wish")
 _BOUNDS = slice(COLUMN_ROLES.index("lt"), COLUMN_ROLES.index("gte") + 1)
 _AFFIRMING = [COLUMN_ROLES.index(role) for role in ("eq", "yes")]
 _ASK = COLUMN_ROLES.index("ask")
+_GTE, _AT_LEAST = COLUMN_ROLES.index("gte"), re.compile(r"\d\+")
 _SENTENCE = re.compile(r"(?:[^.!?]|\.(?=\S))+")
 
 
-def with_priors(linked: Linked, profiles: Sequence[Profile], labels: np.ndarray) -> np.ndarray:
+def with_priors(linked: Linked, profiles: Sequence[Profile], labels: np.ndarray, act: str) -> np.ndarray:
     """[words, labels] -> the same"""
     alone = labels[:, :FIRST_COLUMN_LABEL].copy()
     roles = labels[:, FIRST_COLUMN_LABEL:].reshape(len(labels), len(profiles), -1).copy()
@@ -50,6 +54,9 @@ def with_priors(linked: Linked, profiles: Sequence[Profile], labels: np.ndarray)
             is_year = profiles[column].is_year and link.fit[FIT.index("in range")]
             values *= _FOR if is_named or is_year else _AGAINST if word == "one" else 1
             uncovered[at] = min(uncovered[at], _AGAINST if column and link.fit[FIT.index("in range")] else 1)
+            start, end = linked.spans[link.first][0], linked.spans[link.stop - 1][1]
+            if _AT_LEAST.search(linked.text, start, end + 1):
+                values[_GTE] *= _FOR
             if column and has_phrase(
                 " ".join(linked.words[max(0, link.first - 1) : link.first]), "comparisons"
             ):
@@ -64,12 +71,30 @@ def with_priors(linked: Linked, profiles: Sequence[Profile], labels: np.ndarray)
             uncovered[at] = min(uncovered[at], _AGAINST)
             values *= 1 if language("en").is_word(word) or link.way != TYPO else _FOR
     _favour(roles[:, :, _VALUES], nearness[..., None])
+    for at, word in enumerate(linked.words):
+        # Neither a small word nor one for the rows, as 'wreck' is for shipwrecks, is a wish by itself.
+        is_noun = any(noun.endswith(stem(word)) for noun in nouns if word[3:])
+        is_small = not is_content(word) or any(has_phrase(word, group) for group in _SMALL_WORDS)
+        uncovered[at] = min(uncovered[at], _RULED_OUT if is_noun or is_small else 1)
+    _weigh_by_headers(linked, alone, roles, act)
     alone[:, _WISH] *= uncovered
     roles[:, :, _UNKNOWN] *= uncovered[:, None]
     roles[_in_bare_sentences(linked), :, _NE] *= _RULED_OUT**2
     roles[np.ix_(_just_negated(linked), range(len(profiles)), _AFFIRMING)] *= _RULED_OUT * 2
     weighed = np.concatenate([alone, roles.reshape(len(labels), -1)], axis=1)
     return weighed / weighed.sum(axis=1, keepdims=True)
+
+
+def _weigh_by_headers(linked: Linked, alone: np.ndarray, roles: np.ndarray, act: str) -> None:
+    """A word of a header speaks for its column. Where no word does, an unsure column is a guess. In place."""
+    is_header, is_related = linked.header_shares() > 0, linked.related()
+    alone[is_header.any(axis=1), _WISH] *= _AGAINST
+    roles[:, :, _ASK] *= np.where(is_header & (act == ASK), _FOR_QUESTION, 1)
+    is_guess = ~is_related.any(axis=0) & (np.arange(is_related.shape[1]) > 0)
+    guessed = roles[:, is_guess, _OTHERS]
+    doubt = guessed * (1 - guessed)
+    roles[:, is_guess, _OTHERS] -= doubt
+    alone[:, _WISH] += doubt.sum(axis=(1, 2))
 
 
 def _is_accident(linked: Linked, at: int, link: Link, profile: Profile) -> bool:
