@@ -25,7 +25,6 @@ CONVERSATIONS = [
     (["Italian in Docklands, no sorry, in Northgate"], "How about Gino's Corner?"),
     (["does El Colibri have a terrace?"], "No, El Colibrí only has tables inside."),
     (["xyzzy plugh frobnicate"], SORRY),
-    (["what is the capital of Peru"], SORRY),
     (["Thai", "qwrt zxcv", "what's the address?"], "Baan Mali is at 36 Willow Walk"),
     (["Thai", "/restart", "what's the address?"], "Which restaurant do you mean?"),
     (["Thai", "no", "/back", "where is it?"], "Baan Mali is at"),

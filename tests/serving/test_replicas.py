@@ -19,7 +19,7 @@ def test_two_replicas_agree_with_one_conversation_at_a_time(postgres, tmp_path):
         for k in (1, 2)
     ]
     postgres.execute("INSERT INTO lamps VALUES (:name, :colour, :price, :code)", lamps)
-    model = train(configure(shop(tmp_path), knowledge_base=postgres.written_url))
+    model = train(configure(shop(tmp_path), knowledge_base=postgres.written_url, tables=["lamps"]))
     scripts = [[f"a shade{n} lamp", "another one", "what is its code"] for n in range(CONVERSATIONS)]
     alone = Bot(model)
     expected = [alone.chat(*script) for script in scripts]
