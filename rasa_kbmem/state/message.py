@@ -20,6 +20,7 @@ from rasa_kbmem.parse import (
     Reading,
 )
 from rasa_kbmem.schema.column import Type
+from rasa_kbmem.schema.text import key_of
 from rasa_kbmem.state.constraints import Said, tests_in
 from rasa_kbmem.state.dialogue_state import DialogueState
 from rasa_kbmem.state.readings import settled
@@ -45,7 +46,7 @@ class Message:
         found = {
             at: settled(state, replace(span, readings=tuple(map(self._in_context, span.readings))))
             for at, span in enumerate(spans)
-            if at >= start and not self._is_taken_back(at)
+            if at >= start and not (self._is_taken_back(at) or self._is_accounted_for(at))
         }
         for at, (readings, is_sure) in found.items():
             self.said += [Said(at, each, spans[at].follows_or) for each in readings if is_sure]
@@ -89,6 +90,16 @@ class Message:
         same = (each for each in later if span.best.values and each.best.column == span.best.column)
         return any(has_phrase(self.text[span.end : each.start], "corrections") for each in same)
 
+    def _is_accounted_for(self, at: int) -> bool:
+        """Whether a seeming wish is a phrase such as 'the way back', or the rest of the value before it."""
+        span, before = self.parse.spans[at], self.parse.spans[max(0, at - 1) : at]
+        letters = key_of(span.words).replace(" ", "")
+        is_rest = any(
+            span.start - each.end <= 1 and letters in key_of(each.best.value).replace(" ", "")
+            for each in before
+        )
+        return span.best.role in UNCOVERED_ROLES and (is_rest or has_phrase(span.words, "reversals"))
+
     def _follows_correction(self, reading: Reading) -> bool:
         spans = self.parse.spans
         at = next(at for at, span in enumerate(spans) if reading in span.readings)
@@ -100,6 +111,8 @@ class Message:
         state = self.state
         if reading.role == "ne" and self._follows_correction(reading):
             return replace(reading, role="eq")  # 'red, oh no, blue'
+        if reading.role == "also" and self.has("substitutions"):
+            return replace(reading, role="eq")
         if reading.role == "any" and reading.values and not self.has("negations"):
             is_tested = any(clause.column == reading.column for clause in state.wanted_clauses)
             return reading if is_tested else replace(reading, role="eq")  # 'any red one will do'

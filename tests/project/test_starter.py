@@ -81,6 +81,9 @@ def test_a_database_gives_the_replies_that_the_csv_does(tents, database, monkeyp
     [
         (["a dome with a porch"], {"shape": "dome", "porch": "true"}),
         (["I need a tunnel without a porch"], {"shape": "tunnel", "porch": "false"}),
+        (["find me a dome", "or a tunnel instead"], {"shape": "tunnel"}),
+        (["find me a dome", "OK, new topic. One with a porch"], {"porch": "true"}),
+        (["one that sleeps 4+"], {"sleeps": {"gte": 4}}),
         (["any tunnel will do"], {"shape": "tunnel"}),
         (["a dome for less than 300"], {"shape": "dome", "price": {"lt": 300}}),
         (["find me price at most 200", "how about a tunnel"], {"shape": "tunnel", "price": {"lte": 200}}),

@@ -6,6 +6,8 @@ negating_affixes: [un, in, im, ir, il, dis, non, less, free]
 affirming: [why]
 # With one of these, a tag takes the place of the earlier ones.
 replacing: [instead, rather, how about, what about, meant, swap, switch, change]
+# With one of these, so does any value.
+substitutions: [instead]
 # These point at the row under discussion,
 pronouns: [it, its, that, this, they, their, them, he, his, she, her, him]
 # these at the user's own rows,

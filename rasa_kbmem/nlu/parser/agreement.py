@@ -57,6 +57,8 @@ def _weight(one: Reading, other: Reading, gap: str, column: Column, has_choice: 
     if one.role == other.role == "eq" and has_choice and column.type is not Type.TAGS:
         is_list = not words or {*words} & {*ENGLISH["conjunctions"]}
         return 1.0 if is_list and ("," in gap or words) else _IS_ODD
+    if {one.role, other.role} == {"eq", "ne"} and has_choice and column.type is not Type.TAGS:
+        return _IS_ODD  # beside a value, ruling out another would say nothing
     upper, lower = (one, other) if one.role in _UPPER else (other, one)
     if upper.role in _UPPER and lower.role in _LOWER and "or" not in words:
         ends = column.bounds(upper.until or upper.value), column.bounds(lower.value)

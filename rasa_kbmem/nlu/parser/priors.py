@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rasa_kbmem.nlu.english import PHRASES, has_phrase, stem
+from rasa_kbmem.nlu.english import PHRASES, has_phrase, split_words, stem
 from rasa_kbmem.nlu.language import language
 from rasa_kbmem.nlu.parser.linker import Linked
 from rasa_kbmem.nlu.parser.links import IN_PROSE, INFLECTED, PARTIAL, QUANTITY, SIMILAR, TYPO, Link
@@ -21,7 +21,7 @@ from rasa_kbmem.schema.english import ENGLISH
 
 _FOR, _AGAINST, _RULED_OUT = 15.0, 0.3, 0.05
 _FOR_QUESTION = 3.0
-_SMALL_WORDS = ("bounds", "questions", "degrees")
+_SMALL_WORDS = ("bounds", "questions", "degrees", "others")
 # On the Zipf scale. A word as frequent as 'eat' is like some value of almost any table.
 _EVERYDAY = 4.7
 _VALUES, _NE, _UNKNOWN = slice(len(VALUE_ROLES)), COLUMN_ROLES.index("ne"), COLUMN_ROLES.index("unknown")
@@ -102,6 +102,10 @@ def _is_accident(linked: Linked, at: int, link: Link, profile: Profile) -> bool:
     word = linked.words[at]
     if not profile.names_rows:
         return word.isdigit() and link.way in (PARTIAL, IN_PROSE)
+    if link.way in (TYPO, PARTIAL) and language("en").is_word(word):
+        spelt = {stem(each) for value in link.values for each in split_words(value)[0]}
+        if not any(each.startswith(stem(word)) for each in spelt):
+            return True  # 'cider' is no slip for the Cinder of a name
     is_plain = linked.text[linked.spans[at][0]].islower() and language("en").zipf(word) > _EVERYDAY
     return is_plain and len(linked.words) > 1
 
