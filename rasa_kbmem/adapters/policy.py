@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from itertools import islice
 from typing import Any, ClassVar
 
 from rasa.core.constants import RULE_POLICY_PRIORITY
@@ -29,6 +30,7 @@ from rasa_kbmem.adapters.session_cache import SessionCache
 from rasa_kbmem.adapters.ted_options import TED_ONLY
 from rasa_kbmem.adapters.training_data import TrainingData
 from rasa_kbmem.adapters.transcript import RECORD, Transcript
+from rasa_kbmem.analysis.contradictions import contradictions
 from rasa_kbmem.architectures import model_class
 from rasa_kbmem.dialogue import FALLBACK, LISTEN, UserTurn
 from rasa_kbmem.errors import KnowledgeBaseUnavailable
@@ -41,6 +43,11 @@ from rasa_kbmem.training.loop import training_devices
 from rasa_kbmem.yaml_files import collector_paused
 
 logger = logging.getLogger(__name__)
+
+_MOST_REPORTED = 10
+_NO_CONTRADICTION = (
+    "No two stories contradict each other. Add stories like these, or give the policy more `epochs:`."
+)
 
 # What RulePolicy does for these intents, for bots that have no RulePolicy.
 _COMMANDS = {
@@ -196,7 +203,11 @@ class KBMemPolicy(Policy):
             check_ensemble(self._context, KBMemPolicy)
         model = self._model(extractor.ontology)
         logger.info("Learning from %d dialogues.", len(data.dialogues))
-        model.fit(data.dialogues, extractor, training_devices(self.options.use_gpu))
+        failures = model.fit(data.dialogues, extractor, training_devices(self.options.use_gpu))
+        if failed := list(islice(failures, _MOST_REPORTED)):
+            causes = contradictions(extractor, data.dialogues) or [_NO_CONTRADICTION]
+            lines = "\n".join(f"- {line}" for line in failed), "\n".join(f"- {line}" for line in causes)
+            logger.warning("The policy gets stories wrong, among them:\n%s\nWhy:\n%s", *lines)
         with self._model_storage.write_to(self._resource) as folder:
             storage.save(model, folder, {"dense_pipeline": pipeline, "featurizer": featurizer})
             if encoder and not featurizer:

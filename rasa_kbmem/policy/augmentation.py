@@ -43,6 +43,13 @@ class Augmentation:
         self._disturb_context(batch)
         return batch
 
+    def undamaged(self, batch: Batch) -> Batch:
+        """The batch as serving would see it: without the features that have left the vocabulary."""
+        batch = dict(batch)
+        for name in ("turns", "states"):
+            _drop(batch, name, self._is_retired[batch[f"{name}_ids"]])
+        return batch
+
     def _disturb_context(self, batch: Batch) -> None:
         lenders = batch["lenders"]
         real = lenders[0, batch["targets"].ravel() != NO_TARGET]

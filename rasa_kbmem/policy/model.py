@@ -1,6 +1,6 @@
 """Trains the default policy, and holds the result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import cached_property
 
@@ -17,6 +17,7 @@ from rasa_kbmem.policy.mask import ActionMask
 from rasa_kbmem.policy.memory import Encoder, Example, Memory
 from rasa_kbmem.policy.network import KBMem
 from rasa_kbmem.policy.predictor import PolicyPredictor
+from rasa_kbmem.policy.self_test import failed_stories
 from rasa_kbmem.policy.value_features import telling_types, type_of
 from rasa_kbmem.prediction.model import Batcher, Model
 from rasa_kbmem.state.features import VALUE
@@ -60,6 +61,11 @@ class PolicyModel(Model):
     def batcher(self, extractor: MentionExtractor, random: np.random.Generator) -> Batcher:
         augment = Augmentation(self.vocabulary, random, self.notes["has_few_stories"])
         return lambda examples: augment(collate(examples, self.ontology.vector_width))
+
+    def failed_stories(
+        self, kb: KnowledgeBase, dialogues: Sequence[Dialogue], examples: Sequence[Example]
+    ) -> Iterator[str]:
+        return failed_stories(self, kb, dialogues, examples[: len(dialogues)])  # the rest are joined ones
 
     @cached_property
     def encoder(self) -> Encoder:

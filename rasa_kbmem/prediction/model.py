@@ -88,14 +88,23 @@ class Model(ABC):
     def predict(self) -> Compiled:
         return Compiled(self.network().predict, self.weights)
 
-    def fit(self, dialogues: Sequence[Dialogue], extractor: MentionExtractor, devices: Sequence[str]) -> None:
-        """Train, going on from the present weights if there are any. `extractor` comes from `analyse`."""
-        trainer, batches = self.prepare(dialogues, extractor, devices)
+    def failed_stories(
+        self, kb: KnowledgeBase, dialogues: Sequence[Dialogue], examples: Sequence[Any]
+    ) -> Iterator[str]:
+        """Where the model leaves its training stories. The comparison models and generators do not check."""
+        return iter(())
+
+    def fit(
+        self, dialogues: Sequence[Dialogue], extractor: MentionExtractor, devices: Sequence[str]
+    ) -> Iterator[str]:
+        """Train, from any present weights, and return `failed_stories`. `extractor` comes from `analyse`."""
+        examples, trainer, batches = self.prepare(dialogues, extractor, devices)
         self.weights = trainer.fit(batches)
+        return self.failed_stories(extractor.kb, dialogues, examples)
 
     def prepare(
         self, dialogues: Sequence[Dialogue], extractor: MentionExtractor, devices: Sequence[str]
-    ) -> tuple[Trainer, Iterator[list[Batch]]]:
+    ) -> tuple[list[Any], Trainer, Iterator[list[Batch]]]:
         random = np.random.default_rng(self.settings.random_seed)
         extractor = extractor.with_ontology(self.ontology)
         self.vocabulary.frozen = False
@@ -112,7 +121,7 @@ class Model(ABC):
             weights[name][tuple(map(slice, earlier.shape))] = earlier
         plan = self.plan(batches_per_epoch(len(examples), self.BATCH_SIZE))
         batches = self._batches(examples, self.batcher(extractor, random), len(devices), random)
-        return Trainer(network, weights, plan, devices), batches
+        return examples, Trainer(network, weights, plan, devices), batches
 
     def plan(self, batches: int) -> Plan:
         if self.settings.epochs:

@@ -20,6 +20,7 @@ from rasa_kbmem.adapters.project_files import (
 from rasa_kbmem.adapters.stories import read_blocks
 from rasa_kbmem.adapters.ted_options import TED_ONLY
 from rasa_kbmem.adapters.training_data import TrainingData
+from rasa_kbmem.analysis.contradictions import contradictions
 from rasa_kbmem.analysis.stories import analyse
 from rasa_kbmem.architectures import model_class
 from rasa_kbmem.backends.database.advice import advice_on
@@ -27,7 +28,7 @@ from rasa_kbmem.backends.database.table import DatabaseTable
 from rasa_kbmem.backends.database.values import LARGE
 from rasa_kbmem.backends.table import DataTable
 from rasa_kbmem.errors import KBMemError
-from rasa_kbmem.project.risks import contradictions, everyday_words, missing_branches
+from rasa_kbmem.project.risks import everyday_words, missing_branches
 from rasa_kbmem.schema.values import as_text
 from rasa_kbmem.yaml_files import collector_paused
 

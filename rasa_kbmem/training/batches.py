@@ -1,7 +1,7 @@
 """Deals examples into batches of about equal length."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -19,11 +19,16 @@ def deal(lengths: Sequence[int], size: int, random: np.random.Generator) -> Iter
     """Batches of indices, epoch after epoch."""
     while True:
         order = random.permutation(len(lengths)).tolist()
-        batches = []
+        batches: list[list[int]] = []
         for start in range(0, len(order), size * _POOL):
-            pool = sorted(order[start : start + size * _POOL], key=lengths.__getitem__, reverse=True)
-            while pool:
-                fitting = max(1, min(size, _MOST_ATTENTION // max(1, lengths[pool[0]]) ** 2))
-                batches.append(pool[:fitting])
-                pool = pool[fitting:]
+            batches += in_batches(order[start : start + size * _POOL], lengths, size)
         yield from (batches[at] for at in random.permutation(len(batches)))
+
+
+def in_batches(indices: Iterable[int], lengths: Sequence[int], size: int) -> Iterator[list[int]]:
+    """Each index once, the longest examples first."""
+    pool, start = sorted(indices, key=lengths.__getitem__, reverse=True), 0
+    while start < len(pool):
+        fitting = max(1, min(size, _MOST_ATTENTION // max(1, lengths[pool[start]]) ** 2))
+        yield pool[start : start + fitting]
+        start += fitting

@@ -20,4 +20,4 @@ def prepared(folder, devices, **settings):
     settings = Settings(epochs=1, **settings)
     extractor = data.extractor("en", settings.generates)
     model = model_class(settings)(settings, extractor.ontology)
-    return model, data, *model.prepare(data.dialogues, extractor, devices)
+    return model, data, *model.prepare(data.dialogues, extractor, devices)[1:]

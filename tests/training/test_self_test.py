@@ -1,0 +1,26 @@
+"""Training says which of its own stories the policy gets wrong, and why."""
+
+from tests.bots import small_bot, story, train
+
+GREETING = story("/greet", "utter_hello")
+
+
+def test_contradicting_stories_are_named_with_the_cause(tmp_path, caplog):
+    train(small_bot(tmp_path, [GREETING, GREETING, GREETING, story("/greet", "utter_bye")]))
+    failed, _, why = caplog.text.partition("The policy gets stories wrong")[2].partition("Why:")
+    assert "story 'story 4': after 1 turns it goes on with 'utter_bye', and the policy with" in failed
+    assert "story 1" not in failed
+    assert "is the same up to there and goes on with 'utter_hello'" in why
+
+
+def test_too_little_training_is_reported(tmp_path, caplog):
+    stories = [story(f"/ask{n}", "utter_ok", "/go_on", f"utter_answer{n}") for n in range(30)]
+    train(small_bot(tmp_path, stories, policies=[{"name": "rasa_kbmem.KBMemPolicy", "epochs": 1}]))
+    assert "give the policy more `epochs:`" in caplog.text
+
+
+def test_stories_that_are_learned_give_no_warning(tmp_path, caplog):
+    caplog.set_level("INFO")
+    train(small_bot(tmp_path, [GREETING, story("/bye", "utter_bye")]))
+    assert "Learning from 2 dialogues" in caplog.text
+    assert "gets stories wrong" not in caplog.text
