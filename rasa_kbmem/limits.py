@@ -14,3 +14,5 @@ MAX_HELD_VALUES = 20_000
 MAX_VALUE_TOKENS = 12
 # How many objects action_kb_query takes from a knowledge base behind an API, to rank them.
 MAX_FETCHED_ROWS = 20_000
+# How many findings of one kind training and `check` list.
+MAX_REPORTED = 10

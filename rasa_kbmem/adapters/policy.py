@@ -34,6 +34,7 @@ from rasa_kbmem.analysis.contradictions import contradictions
 from rasa_kbmem.architectures import model_class
 from rasa_kbmem.dialogue import FALLBACK, LISTEN, UserTurn
 from rasa_kbmem.errors import KnowledgeBaseUnavailable
+from rasa_kbmem.limits import MAX_REPORTED
 from rasa_kbmem.nlu.parser.parser import load_networks, store_encoder
 from rasa_kbmem.ontology import Ontology
 from rasa_kbmem.prediction.model import Model
@@ -44,7 +45,6 @@ from rasa_kbmem.yaml_files import collector_paused
 
 logger = logging.getLogger(__name__)
 
-_MOST_REPORTED = 10
 _NO_CONTRADICTION = (
     "No two stories contradict each other. Add stories like these, or give the policy more `epochs:`."
 )
@@ -204,7 +204,7 @@ class KBMemPolicy(Policy):
         model = self._model(extractor.ontology)
         logger.info("Learning from %d dialogues.", len(data.dialogues))
         failures = model.fit(data.dialogues, extractor, training_devices(self.options.use_gpu))
-        if failed := list(islice(failures, _MOST_REPORTED)):
+        if failed := list(islice(failures, MAX_REPORTED)):
             causes = contradictions(extractor, data.dialogues) or [_NO_CONTRADICTION]
             lines = "\n".join(f"- {line}" for line in failed), "\n".join(f"- {line}" for line in causes)
             logger.warning("The policy gets stories wrong, among them:\n%s\nWhy:\n%s", *lines)

@@ -5,16 +5,15 @@ from itertools import islice
 
 from rasa_kbmem.dialogue import Dialogue, UserTurn
 from rasa_kbmem.errors import place_of_story
+from rasa_kbmem.limits import MAX_REPORTED
 from rasa_kbmem.nlu.extractor import MentionExtractor
 from rasa_kbmem.state.dialogue_state import DialogueState
 from rasa_kbmem.state.features import state_features, turn_features
 from rasa_kbmem.state.update import update
 
-_MOST_REPORTED = 10
-
 
 def contradictions(extractor: MentionExtractor, dialogues: Sequence[Dialogue]) -> list[str]:
-    return list(islice(_contradictions(extractor, dialogues), _MOST_REPORTED))
+    return list(islice(_contradictions(extractor, dialogues), MAX_REPORTED))
 
 
 def _contradictions(extractor: MentionExtractor, dialogues: Sequence[Dialogue]) -> Iterator[str]:

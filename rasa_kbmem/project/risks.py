@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 from rasa_kbmem.dialogue import EXHAUSTED, NONE, BotTurn, Dialogue
+from rasa_kbmem.limits import MAX_REPORTED
 from rasa_kbmem.nlu.extractor import MentionExtractor
 from rasa_kbmem.nlu.matcher import is_everyday_word
 from rasa_kbmem.schema.text import key_of
 from rasa_kbmem.state.dialogue_state import DialogueState
 from rasa_kbmem.state.update import update
-
-_MOST_REPORTED = 10
 
 
 def missing_branches(extractor: MentionExtractor, dialogues: Sequence[Dialogue]) -> list[str]:
@@ -47,5 +46,5 @@ def everyday_words(extractor: MentionExtractor) -> list[str]:
         f"The {column} '{value}' is also a common word. It counts as a {column} only when it is a whole "
         "message, is written as in the table, or stands beside words that stories have beside such values. "
         "Add a story that names it as users will."
-        for column, value in list(dict.fromkeys(found))[:_MOST_REPORTED]
+        for column, value in list(dict.fromkeys(found))[:MAX_REPORTED]
     ]

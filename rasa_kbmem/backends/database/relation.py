@@ -75,7 +75,7 @@ class Relation:
         if not values or isinstance(values[0], bytes) or isinstance(field.declared, types.Integer):
             return field.sql.in_(values) if values else false()
         if kind == MYSQL:
-            is_same = func.hex(sqlalchemy.cast(field.sql, types.Text)) == func.hex(text)
+            is_same = func.hex(as_text) == func.hex(text)
         else:
             is_same = (as_text.collate("BINARY") if kind == SQLITE else as_text) == text
         # The first test can use an index.

@@ -90,7 +90,7 @@ class DatabaseSource(Source):
         return view.kb
 
     def unscoped(self) -> DatabaseKnowledgeBase:
-        relations = self._relations_of(None, only_scoped=True)
+        relations = {name: each for name, each in self._relations.items() if each.table.is_scoped}
         held = {name: read_values(each, self.database.fetch) for name, each in relations.items()}
         kb = self._knowledge_base(self._version, relations, held, True)
         kb.begin_turn()

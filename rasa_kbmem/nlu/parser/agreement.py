@@ -54,10 +54,11 @@ def _weight(one: Reading, other: Reading, gap: str, column: Column, has_choice: 
     words = [word for word in split_words(gap)[0] if word not in ENGLISH["articles"]]
     if words == ["or"] or words == ["nor"]:
         return _AGREES if one.role == other.role else 1.0
-    if one.role == other.role == "eq" and has_choice and column.type is not Type.TAGS:
+    has_one_value = has_choice and column.type is not Type.TAGS
+    if has_one_value and one.role == other.role == "eq":
         is_list = not words or {*words} & {*ENGLISH["conjunctions"]}
         return 1.0 if is_list and ("," in gap or words) else _IS_ODD
-    if {one.role, other.role} == {"eq", "ne"} and has_choice and column.type is not Type.TAGS:
+    if has_one_value and {one.role, other.role} == {"eq", "ne"}:
         return _IS_ODD  # beside a value, ruling out another would say nothing
     upper, lower = (one, other) if one.role in _UPPER else (other, one)
     if upper.role in _UPPER and lower.role in _LOWER and "or" not in words:
