@@ -76,13 +76,6 @@ class Table:
     def source_columns(self) -> list[str]:
         return [name for name, column in self.columns.items() if not (column.parts or column.is_joined)]
 
-    def values_from(self, cells: Mapping[str, str]) -> dict[str, str]:
-        """A row's values, from the cells of its source."""
-        values = {name: self.columns[name].written(cell) for name, cell in cells.items()}
-        for name, column in self.columns.items():
-            values.setdefault(name, " ".join(values[part] for part in column.parts).strip())
-        return {name: value for name, value in values.items() if value}
-
 
 @dataclass(frozen=True)
 class Schema:
