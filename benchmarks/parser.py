@@ -73,7 +73,7 @@ def held_out_cases(networks):
     from rasa_kbmem_converters.pretraining.examples import TODAY
 
     return [
-        (message, networks.parse(linker, message.text, TODAY))
+        (message, networks.parse(linker, [message.text], TODAY)[0])
         for table in split_tables()[1]
         for linker in [Linker(table.profiles, networks.embed)]
         for message in table.messages

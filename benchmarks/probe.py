@@ -48,6 +48,7 @@ def serve(stories):
     import rasa.core.policies.ted_policy  # noqa: F401
 
     from rasa_kbmem.adapters.player import Player
+    from rasa_kbmem.adapters.replay import Replay
     from rasa_kbmem.adapters.stories import Story, read_blocks, stories_in
 
     quiet_rasa()
@@ -59,15 +60,16 @@ def serve(stories):
 
     def milliseconds(story, sender, turns):
         times = []
-        for question in player.questions(story, sender):
+        replay = Replay(player, story, sender)
+        for _ in replay.questions():
             length = sum(
                 e.type_name == "user" or getattr(e, "action_name", "action_listen") != "action_listen"
-                for e in question.tracker.events
+                for e in replay.tracker.events
             )
             if length > turns[-1]:
                 break
             if length >= turns[0] - 2:  # the two turns before are predicted too, as they would be in a chat
-                seconds = player.answer(question).seconds
+                seconds = replay.answer(is_timed=True).seconds
                 times += [1000 * seconds] if length >= turns[0] else []
         return times
 

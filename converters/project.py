@@ -48,7 +48,10 @@ def convert(
         own_slots = [story_format.QUERY, story_format.RESULTS, story_format.ROW, story_format.TEXT]
         own_slots += [story_format.ALSO_RIGHT, story_format.CANDIDATES]
         knowledge = {"knowledge_base": KB_FILE} if records else {}
-        featurizer = [{"name": "rasa_kbmem.KBEntityFeaturizer", **knowledge}] if records else []
+        # The policy then runs the parser itself, and only for wording that the corpus lacks.
+        featurizer = (
+            [{"name": "rasa_kbmem.KBEntityFeaturizer", **knowledge, "encoder": None}] if records else []
+        )
         files = training_files(story_text(*story) for story in writer.training_stories())
         if records:
             files[KB_FILE] = _csv_text(columns, records)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 import warnings
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -81,6 +82,19 @@ def _parser() -> ArgumentParser:
     evaluate.add_argument(
         "--results-file", type=Path, metavar="FILE", help="write the ranked candidates, as in DSTC6"
     )
+    evaluate.add_argument(
+        "--live", action="store_true", help="let the whole bot go on from its own replies, not the story's"
+    )
+    evaluate.add_argument(
+        "--endpoints", type=Path, metavar="FILE", help="with --live: run custom actions on this file's server"
+    )
+    evaluate.add_argument(
+        "--fail-under",
+        type=_share,
+        default=0.0,
+        metavar="N",
+        help="exit with 1 if fewer responses are right: a percentage, or a share up to 1",
+    )
     compare.add_argument("configs", type=Path, nargs="+", metavar="CONFIG", help="Rasa config files")
     compare.add_argument("--domain", type=Path, help="default: the project's domain.yml")
     compare.add_argument("--data", type=Path, help="default: the project's data/")
@@ -90,6 +104,7 @@ def _parser() -> ArgumentParser:
     compare.add_argument(
         "--sizes", type=_count, nargs="+", default=[], metavar="N", help="numbers of training stories"
     )
+    compare.add_argument("--augmentation", type=int, metavar="N", help="for rasa train (default: Rasa's own)")
     return parser
 
 
@@ -97,6 +112,13 @@ def _count(text: str) -> int:
     if not text.isdigit() or not int(text):
         raise ArgumentTypeError(f"'{text}' is not a whole number above 0")
     return int(text)
+
+
+def _share(text: str) -> float:
+    if not re.fullmatch(r"\d*\.?\d+%?", text):
+        raise ArgumentTypeError(f"'{text}' is not a percentage such as 95, or a share such as 0.95")
+    number = float(text.removesuffix("%"))
+    return number / 100 if number > 1 or text.endswith("%") else number
 
 
 def _init(given: Namespace) -> None:
@@ -136,27 +158,33 @@ def _convert(given: Namespace) -> None:
     print(f"Wrote {given.out}. Next: cd {given.out} && rasa train && rasa-kbmem evaluate")
 
 
-def _evaluate(given: Namespace) -> None:
+def _evaluate(given: Namespace) -> int:
     """Test a trained model on stories: its values as well as its actions."""
+    if given.endpoints and not given.live:
+        raise KBMemError("--endpoints is for --live. Without that, no action is run.")
     quiet_rasa()
     from rasa_kbmem.evaluation.evaluate import evaluate
-    from rasa_kbmem.evaluation.tables import columns_of, table_of, table_text
+    from rasa_kbmem.evaluation.tables import mistakes_text, report_table, table_text
 
-    report = evaluate(given.model, given.stories, given.out, given.results_file)
-    print(table_text(table_of(columns_of(report))), *report["notes"], sep="\n")
+    report = evaluate(given.model, given.stories, given.out, given.results_file, given.live, given.endpoints)
+    print(table_text(report_table(report)), *report["notes"], mistakes_text(report), sep="\n")
     print(f"\nMistakes: {len(report['mistakes'])}. See {given.out / 'report.html'} and report.json.")
+    scored = "action" if report["response_accuracy"] is None else "response"
+    if is_failure := (right := report[f"{scored}_accuracy"] or 0.0) < given.fail_under - 1e-12:
+        print(f"Failed: {right:.2%} of {scored}s are right, under {given.fail_under:.2%}.", file=sys.stderr)
+    return int(is_failure)
 
 
 def _compare(given: Namespace) -> None:
     """Train and test several Rasa configs on the same data."""
     from rasa_kbmem.evaluation.compare import compare
-    from rasa_kbmem.evaluation.page import comparison_tables
-    from rasa_kbmem.evaluation.tables import table_text
+    from rasa_kbmem.evaluation.tables import comparison_tables, table_text
 
     quiet_rasa()
-    report = compare(
-        given.configs, given.stories, given.out, given.seeds, given.sizes, given.domain, given.data
-    )
+    inputs = given.seeds, given.sizes, given.domain, given.data, given.augmentation
+    report = compare(given.configs, given.stories, given.out, *inputs)
+    for name, text in report["settings"].items():
+        print(f"\nSettings of {name}\n\n{text}")
     for title, rows in comparison_tables(report["runs"]).items():
         print(f"\n{title}\n\n{table_text(rows)}")
     print(f"\nSee {given.out / 'report.html'} and report.json.")

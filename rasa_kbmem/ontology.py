@@ -131,6 +131,11 @@ class Ontology:
         return max((spec.list_length for spec in self.specs.values()), default=0)
 
     @cached_property
+    def speaks_from_parses(self) -> bool:
+        """Whether some reply has the facts that a message asks for, or as many rows."""
+        return any(spec.says_facts or spec.list_length for spec in self.specs.values())
+
+    @cached_property
     def has_other_tests(self) -> bool:
         """Whether any story tests a column for more than equality."""
         return any(operator != "eq" for used in self.operators.values() for operator in used)

@@ -181,27 +181,28 @@ class KBEntityFeaturizer(SparseFeaturizer, GraphComponent, EntityExtractorMixin)
 
     def process(self, messages: list[Message], tracker: DialogueStateTracker = None) -> list[Message]:
         """`tracker` says whose rows count. Outside a conversation there is none, and nobody's do."""
-        for message in messages:
-            try:
-                kb = self._source.current(user_of(tracker, self._source.schema))
-                self._process(message, kb)
-                kb.begun_for = message.get("message_id")
-            except KnowledgeBaseUnavailable:
-                self._process(message, self._source.offline())
+        try:
+            kb = self._source.current(user_of(tracker, self._source.schema))
+            self._process(messages, kb)
+            kb.begun_for = messages[-1].get("message_id") if messages else None
+        except KnowledgeBaseUnavailable:
+            self._process(messages, self._source.offline())
         return messages
 
-    def _process(self, message: Message, kb: KnowledgeBase) -> None:
-        found = plain = self._entities_in(self._matcher_of(kb), message.get(TEXT) or "")
-        if self._parsing:
-            found = with_roles(found, self._parse(message, self._parsing, kb))
-        self._add_features(message, plain)
-        if found:
-            entities = Entities(self.add_extractor_name(found)) + message.get(ENTITIES, [])
-            message.set(ENTITIES, entities, add_to_output=True)
+    def _process(self, messages: list[Message], kb: KnowledgeBase) -> None:
+        texts, today = [message.get(TEXT) or "" for message in messages], date.today()
+        matched = [self._entities_in(self._matcher_of(kb), text) for text in texts]
+        parses = self._parsing.parse(kb, texts, today) if self._parsing else None
+        for at, (message, plain) in enumerate(zip(messages, matched, strict=True)):
+            found = with_roles(plain, self._record(message, parses[at], kb, today)) if parses else plain
+            self._add_features(message, plain)
+            if found:
+                entities = Entities(self.add_extractor_name(found)) + message.get(ENTITIES, [])
+                message.set(ENTITIES, entities, add_to_output=True)
 
-    def _parse(self, message: Message, parsing: Parsing, kb: KnowledgeBase) -> Parse:
-        text, today, matcher = message.get(TEXT) or "", date.today(), self._matcher_of(kb)
-        parse = parsing.parse(kb, text, today)
+    def _record(self, message: Message, parse: Parse, kb: KnowledgeBase, today: date) -> Parse:
+        """Gives the message its intent and its parse, as the bot's own examples amend them."""
+        text, matcher = message.get(TEXT) or "", self._matcher_of(kb)
         if self._options.intents:
             intent, confidence = intent_of(parse)
             if taught := self._examples.get(_pattern_of(matcher, text)):

@@ -11,7 +11,7 @@ from uuid import uuid4
 from rasa.engine.caching import LocalTrainingCache
 
 from rasa_kbmem.adapters.knowledge import location_of
-from rasa_kbmem.adapters.options import KnowledgeOptions
+from rasa_kbmem.adapters.options import KnowledgeOptions, config_path
 from rasa_kbmem.backends.live import is_database
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.yaml_files import read_yaml, yaml_files_in
@@ -42,7 +42,7 @@ def stories_fingerprint(config: Mapping[str, Any]) -> str:
     if isinstance(config.get("dialogues"), str):
         files.update(yaml_files_in(Path(config["dialogues"]).absolute()))
     pipelines = []
-    for path in sorted(Path().glob("config*.y*ml")):
+    for path in sorted({config_path(), *Path().glob("config*.y*ml")}):
         with suppress(KBMemError, AttributeError):
             pipelines.append([read_yaml(path).get(key) for key in ("language", "pipeline")])
     return _digest(sorted(files)) + repr(pipelines)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rasa_kbmem.adapters.options import KnowledgeOptions
+from rasa_kbmem.adapters.training_folder import mark_training_folder, training_folder
 from rasa_kbmem.backends.database.connection import PATIENT_SECONDS, QUERY_SECONDS
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase
 from rasa_kbmem.backends.live import FileSource, loaded, open_source, read_tables, stamp_of
@@ -84,7 +85,7 @@ def _shared(options: KnowledgeOptions, configs: Iterable[Mapping[str, Any]]) -> 
 
 
 def store_knowledge(options: KnowledgeOptions, schema: Schema, folder: Path) -> None:
-    trained_in = "" if options.embed_knowledge_base else str(Path.cwd())
+    trained_in = mark_training_folder() if options.knowledge_base and not options.embed_knowledge_base else ""
     write_stored(folder / _STORED, {"trained_in": trained_in, "schema": asdict(schema)})
     if options.embed_knowledge_base:
         write_copy(read_tables(location_of(options), wanted_by(schema)), schema, folder)
@@ -95,7 +96,7 @@ def stored_schema(options: KnowledgeOptions, folder: Path) -> Schema:
     if "schema" in stored:
         return Schema.from_json(stored["schema"])
     copy = read_copy(folder)
-    read = partial(read_tables, location_of(options, stored.get("trained_in", "")))
+    read = partial(read_tables, _stored_location(options, folder))
     return schema_of_format_1(folder, (lambda _: copy) if copy else read, bool(options.tables))
 
 
@@ -107,7 +108,11 @@ def reopen_knowledge(
     own = (each for each in configs if each.get("knowledge_base") == options.knowledge_base)
     limits = {options.query_timeout, *(each.get("query_timeout", QUERY_SECONDS) for each in own)}
     seconds = min(limits - {QUERY_SECONDS}, default=QUERY_SECONDS)
-    return open_source(location_of(options, _stored(folder)["trained_in"]), schema, seconds)
+    return open_source(_stored_location(options, folder), schema, seconds)
+
+
+def _stored_location(options: KnowledgeOptions, folder: Path) -> Location | None:
+    return location_of(options, training_folder(_stored(folder).get("trained_in", "")))
 
 
 def _stored(folder: Path) -> dict[str, Any]:

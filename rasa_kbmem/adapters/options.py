@@ -1,8 +1,10 @@
 """The options in config.yml."""
 
+from argparse import ArgumentParser
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from rasa.engine.graph import ExecutionContext
@@ -14,6 +16,7 @@ from rasa_kbmem.ontology import Lexicon
 from rasa_kbmem.parse import ENCODER
 from rasa_kbmem.schema.tables import Schema
 from rasa_kbmem.training.settings import Settings
+from rasa_kbmem.yaml_files import read_yaml
 
 if TYPE_CHECKING:  # it would bring TensorFlow
     from rasa_kbmem.prediction.model import Model
@@ -113,9 +116,17 @@ def parse_options(
 
 
 def language_of(context: ExecutionContext) -> str:
-    """config.yml's `language:`. Rasa gives it only to the NLU side of the training graph."""
-    provider = context.graph_schema.nodes.get("nlu_training_data_provider")
-    return language_in(provider.config if provider else {})
+    """config.yml's `language:`. Rasa gives it only to the NLU side, which `rasa train core` lacks."""
+    if provider := context.graph_schema.nodes.get("nlu_training_data_provider"):
+        return language_in(provider.config)
+    return language_in(read_yaml(path) or {} if (path := config_path()).is_file() else {})
+
+
+def config_path() -> Path:
+    """The config file that Rasa's command was given."""
+    parser = ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("-c", "--config", nargs="*", type=Path)
+    return (parser.parse_known_args()[0].config or [Path("config.yml")])[0]
 
 
 def is_training(context: ExecutionContext) -> bool:

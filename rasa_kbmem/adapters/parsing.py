@@ -1,6 +1,6 @@
 """Runs the request parser for the featurizer or the policy, and puts its result in Rasa's terms."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from typing import Any
 
@@ -31,16 +31,16 @@ class Parsing:
         self._parser = per_knowledge_base(lambda kb: Parser(networks, matcher_of(kb)))
 
     def warm_up(self, kb: KnowledgeBase) -> None:
-        self.parse(kb, "hello", date.today())
+        self.parse(kb, ["hello"], date.today())
 
-    def parse(self, kb: KnowledgeBase, text: str, today: date) -> Parse:
-        return self._parser(kb).parse(text, today)
+    def parse(self, kb: KnowledgeBase, texts: Sequence[str], today: date) -> list[Parse]:
+        return self._parser(kb).parse_all(texts, today)
 
     def of_event(self, kb: KnowledgeBase, event: UserUttered) -> Parse:
         """The parse that the event holds. One that has none gets it now, so a message is parsed once."""
         day, record = date.fromtimestamp(event.timestamp), event.parse_data.get(PARSE)
         if not record or record["day"] != day.isoformat():
-            record = event.parse_data[PARSE] = record_of(self.parse(kb, event.text or "", day), day)
+            record = event.parse_data[PARSE] = record_of(self.parse(kb, [event.text or ""], day)[0], day)
         return Parse.from_json(record)
 
 

@@ -1,7 +1,7 @@
 """The policies, as Rasa graph components."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from itertools import islice
 from typing import Any, ClassVar
@@ -125,7 +125,7 @@ class KBMemPolicy(Policy):
         )
         model.warm_up(source.current())
         if model.ontology.specs or cls.GENERATES:
-            policy._ensemble = Ensemble(model_storage, execution_context)
+            policy._ensemble = Ensemble(execution_context)
         return policy
 
     def train(self, story_graph: StoryGraph, domain: Domain, responses: Responses, **kwargs: Any) -> Resource:
@@ -147,11 +147,9 @@ class KBMemPolicy(Policy):
     ) -> PolicyPrediction:
         with clear_errors():
             try:
-                return self._predict(
-                    *self.sessions.catch_up(tracker, domain), tracker, domain, rule_only_data
-                )
+                return self._predict(*self.sessions.catch_up(tracker, domain), tracker, domain, kwargs)
             except KnowledgeBaseUnavailable:
-                return self._predict(*self.sessions.offline(tracker, domain), tracker, domain, rule_only_data)
+                return self._predict(*self.sessions.offline(tracker, domain), tracker, domain, kwargs)
 
     def _predict(
         self,
@@ -159,13 +157,13 @@ class KBMemPolicy(Policy):
         transcript: Transcript,
         tracker: DialogueStateTracker,
         domain: Domain,
-        rule_only_data: dict[str, Any] | None,
+        inputs: Mapping[str, Any],
     ) -> PolicyPrediction:
         probabilities = _decide(predictor, transcript, _rejected_action(tracker))
         own = self._prediction([probabilities.get(action, 0.0) for action in domain.action_names_or_texts])
         if self._ensemble is None:
             return own
-        winner = self._ensemble.winner(own, tracker, domain, rule_only_data)
+        winner = self._ensemble.winner(own, inputs, tracker, domain)
         action = domain.action_names_or_texts[winner.max_confidence_index]
         if action == transcript.loop:
             return own  # a running form keeps the row that it began with

@@ -8,7 +8,9 @@ from typing import Any
 from rasa.engine.storage.local_model_storage import LocalModelStorage
 from rasa.model import get_latest_model
 from rasa.shared.core.domain import Domain
+from rasa.shared.core.training_data.structures import StoryStep
 from rasa.shared.exceptions import RasaException
+from rasa.shared.importers.importer import TrainingDataImporter
 
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.yaml_files import read_yaml
@@ -51,10 +53,25 @@ def actions_of_newest_model(project: Path) -> list[str] | None:
 
 
 def read_domain(project: Path, given: Path | None = None) -> Domain:
-    path = given or next(
-        (p for p in (project / "domain.yml", project / "domain") if p.exists()), project / "domain.yml"
-    )
+    path = given or _domain_path(project)
     try:
         return Domain.load(str(path))
     except RasaException as error:
         raise KBMemError(f"{path}: {error}") from None
+
+
+def import_project(project: Path) -> tuple[Domain, list[StoryStep]]:
+    """Through Rasa's own importers, so that `imports:` and the responses of retrieval intents count."""
+    read_domain(project)  # the importers pass over a domain that they cannot read
+    config, domain, data = map(str, (project / "config.yml", _domain_path(project), project / "data"))
+    try:
+        importer = TrainingDataImporter.load_from_config(config, domain, [data] * Path(data).exists())
+        return importer.get_domain(), importer.get_stories().story_steps
+    except (RasaException, ValueError) as error:
+        raise KBMemError(str(error)) from None
+
+
+def _domain_path(project: Path) -> Path:
+    return next(
+        (p for p in (project / "domain.yml", project / "domain") if p.exists()), project / "domain.yml"
+    )

@@ -15,6 +15,7 @@ from rasa.shared.core.domain import Domain
 from rasa.shared.core.events import ActionExecuted, Event, UserUttered
 from rasa.shared.core.trackers import DialogueStateTracker
 
+from rasa_kbmem.adapters.parsing import PARSE
 from rasa_kbmem.adapters.scope import user_of
 from rasa_kbmem.adapters.transcript import Transcript, applied, revises
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase
@@ -24,15 +25,31 @@ from rasa_kbmem.parse import Parse
 from rasa_kbmem.prediction.model import Model
 from rasa_kbmem.prediction.predictor import Predictor
 
-# Over all conversations, so that memory stays flat however long they are.
-_MOST_EVENTS = 20_000
+# Steps and events, over all conversations, so that memory stays flat however many there are.
+_MOST_KEPT = 20_000
+# A tracker that has the same latest events in the same places, timestamps and all, has the same earlier ones.
+_MOST_COMPARED = 100
+
+
+@dataclass(frozen=True)
+class _Seen:
+    """The events that a tracker had."""
+
+    length: int = 0
+    latest: list[Event] = field(default_factory=list)
+
+    def is_start_of(self, events: list[Event]) -> bool:
+        """Rasa's own equality of events leaves out metadata and confidence, which count here."""
+        latest = events[self.length - len(self.latest) : self.length]
+        is_same = all(map(is_, latest, self.latest)) or _content(latest) == _content(self.latest)
+        return len(events) >= self.length and is_same
 
 
 @dataclass
 class _Kept:
     transcript: Transcript
     predictor: Predictor | None = None
-    events: list[Event] = field(default_factory=list)
+    seen: _Seen = field(default_factory=_Seen)
     steps: list[Step] = field(default_factory=list)
 
 
@@ -47,7 +64,7 @@ class SessionCache:
         self._model, self.source, self._enrich, self._parse_of = model, source, enrich, parse_of
         self._version: object = None
         self._kept: LRUCache[str, _Kept] = LRUCache(
-            _MOST_EVENTS, lambda kept: min(len(kept.events) + 1, _MOST_EVENTS)
+            _MOST_KEPT, lambda kept: min(len(kept.steps) + len(kept.seen.latest), _MOST_KEPT)
         )
 
     def catch_up(self, tracker: DialogueStateTracker, domain: Domain) -> tuple[Predictor, Transcript]:
@@ -55,14 +72,15 @@ class SessionCache:
         events = list(tracker.events)
         # Taken out while it changes, so that a failure leaves nothing half done.
         kept = self._kept.pop(tracker.sender_id, None)
-        new = events[len(kept.events) :] if kept else events
+        new = events[kept.seen.length :] if kept else events
         is_new_turn = kept is None or not _only_spoke(new)
         kb = self._knowledge_base(tracker, is_new_turn)
         if kb.version is not self._version:
             self._kept.clear()  # or each conversation would keep its own outdated copy alive
             self._version = kb.version
         is_usable = kept and kept.predictor and kept.predictor.state.kb is kb and not kept.transcript.loop
-        if kept and is_usable and _begins_with(events, kept.events) and not revises(new):
+        is_usable = is_usable and kept and (kept.transcript.is_parsed or not self._needs_parses(kb, new))
+        if kept and is_usable and kept.seen.is_start_of(events) and not revises(new):
             kept.transcript.extend(new)
         else:
             kept = _Kept(self._transcript(kb, domain, events))
@@ -72,7 +90,8 @@ class SessionCache:
         elif is_new_turn and kb.is_live:
             predictor.renew()
         self._add(predictor, steps)
-        self._kept[tracker.sender_id] = _Kept(kept.transcript, predictor, events, list(steps))
+        seen = _Seen(len(events), events[-_MOST_COMPARED:])
+        self._kept[tracker.sender_id] = _Kept(kept.transcript, predictor, seen, list(steps))
         return predictor, kept.transcript
 
     def offline(self, tracker: DialogueStateTracker, domain: Domain) -> tuple[Predictor, Transcript]:
@@ -90,7 +109,15 @@ class SessionCache:
         return self.source.current(user) if is_new_turn and not is_begun else kb
 
     def _transcript(self, kb: KnowledgeBase, domain: Domain, events: list[Event]) -> Transcript:
-        return Transcript(domain, applied(events), self._parse_of and partial(self._parse_of, kb))
+        parse_of = self._parse_of if self._needs_parses(kb, events) else None
+        return Transcript(domain, applied(events), parse_of and partial(parse_of, kb))
+
+    def _needs_parses(self, kb: KnowledgeBase, events: list[Event]) -> bool:
+        """From the first message that needs one, all are parsed, since it may build on what they asked."""
+        messages = (event for event in events if event.type_name == UserUttered.type_name and event.text)
+        return self._parse_of is not None and any(
+            PARSE in each.parse_data or self._model.extractor(kb).needs_parse(each.text) for each in messages
+        )
 
     def _add(self, predictor: Predictor, steps: list[Step]) -> None:
         for step in steps[len(predictor.steps) :]:
@@ -102,12 +129,6 @@ def _only_spoke(events: list[Event]) -> bool:
     actions = [event.action_name or "" for event in events if event.type_name == ActionExecuted.type_name]
     has_message = any(event.type_name == UserUttered.type_name for event in events)
     return bool(actions) and not has_message and all(action.startswith("utter_") for action in actions)
-
-
-def _begins_with(events: list[Event], start: list[Event]) -> bool:
-    """Rasa's own equality of events leaves out metadata and confidence, which count here."""
-    events = events[: len(start)]
-    return len(events) == len(start) and (all(map(is_, events, start)) or _content(events) == _content(start))
 
 
 def _content(events: list[Event]) -> tuple[list[type], list[dict[str, Any]]]:

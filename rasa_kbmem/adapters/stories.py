@@ -1,7 +1,6 @@
-"""Reads stories, and follows their checkpoints and `or` steps."""
+"""Reads stories, and joins their blocks into whole ones."""
 
-import random
-from collections import defaultdict
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,20 +9,16 @@ from typing import Any
 from rasa.shared.core.domain import Domain
 from rasa.shared.core.events import ActionExecuted, Event, SlotSet, UserUttered
 from rasa.shared.core.training_data.story_reader.yaml_story_reader import StoryParser
-from rasa.shared.core.training_data.structures import (
-    GENERATED_CHECKPOINT_PREFIX,
-    STORY_START,
-    RuleStep,
-    StoryStep,
-)
+from rasa.shared.core.training_data.structures import GENERATED_CHECKPOINT_PREFIX, StoryStep
 
+from rasa_kbmem.adapters.checkpoints import ways_through
 from rasa_kbmem.adapters.transcript import Transcript, applied
 from rasa_kbmem.dialogue import LISTEN, Dialogue
 from rasa_kbmem.errors import KBMemError, StoryError, suggest
 from rasa_kbmem.yaml_files import read_yaml, yaml_files_in
 
-# Ways of reaching one checkpoint that are followed on. `or` steps multiply them without end.
-_MOST_WAYS = 100
+# What may be a number to Rasa, which would then lose its spelling: 007, +4420, 1_000 or 12e4.
+_SPELLED_NUMBER = re.compile(r"[:,\[-] *(\+\d|0[\dxo]|\d+[_eE]\d)\w* *[,\]}#\r\n]")
 _STEP_TYPES = {
     "intent": str,
     "user": str,
@@ -36,8 +31,6 @@ _STEP_TYPES = {
     "active_loop": str | None,
     "metadata": dict,
 }
-
-Way = tuple[StoryStep, ...]
 
 
 @dataclass(frozen=True)
@@ -92,6 +85,18 @@ def read_blocks(path: Path, domain: Domain | None, may_be_empty: bool = False) -
     return blocks
 
 
+def as_written(blocks: Sequence[StoryStep], domain: Domain) -> list[StoryStep]:
+    """The blocks that Rasa has read. A file with a code such as 007, which Rasa makes 7, is read again."""
+    by_file: dict[str, list[StoryStep]] = {}
+    for block in blocks:
+        by_file.setdefault(block.source_name or "", []).append(block)
+    for name, own in by_file.items():
+        if Path(name).is_file() and _SPELLED_NUMBER.search(Path(name).read_text("utf-8")):
+            wanted = {str(block.block_name) for block in own}  # Rasa may have left some out
+            by_file[name] = [b for b in read_blocks(Path(name), domain, True) if b.block_name in wanted]
+    return [block for own in by_file.values() for block in own]
+
+
 def stories_in(blocks: Sequence[StoryStep]) -> list[Story]:
     """The whole stories that these blocks make, joined at their checkpoints."""
     places = {id(block): place for place, block in enumerate(blocks)}
@@ -102,48 +107,13 @@ def stories_in(blocks: Sequence[StoryStep]) -> list[Story]:
             [event for block in way for event in block.events],
             _is_cut_off(way[-1]),
         )
-        for way in sorted(_ways_through(blocks), key=lambda way: places[id(way[0])])
+        for way in sorted(ways_through(blocks), key=lambda way: places[id(way[0])])
     ]
-
-
-def _ways_through(blocks: Sequence[StoryStep]) -> Iterator[Way]:
-    """Each sequence of blocks from a start to an end. A loop of checkpoints is followed once."""
-    starting: dict[str, list[tuple[StoryStep, dict[str, Any]]]] = defaultdict(list)
-    for block in (block for block in blocks if not isinstance(block, RuleStep)):
-        for checkpoint in block.start_checkpoints:
-            starting[checkpoint.name].append((block, checkpoint.conditions))
-    waiting: dict[str, list[Way]] = {STORY_START: [()]}
-    sampler = random.Random(0)
-    while waiting:
-        arrived, waiting = waiting, defaultdict(list)
-        for name, ways in arrived.items():
-            sampler.shuffle(ways)
-            for number, way in enumerate(ways):
-                onward = [b for b, wanted in starting[name] if way.count(b) < 2 and _holds(wanted, way)]
-                if way and not onward:
-                    yield way
-                for block in onward if number < _MOST_WAYS else ():
-                    if not block.end_checkpoints:
-                        yield (*way, block)
-                    for checkpoint in block.end_checkpoints:
-                        waiting[checkpoint.name].append((*way, block))
 
 
 def _is_cut_off(last: StoryStep) -> bool:
     """Whether a story ends at a checkpoint that leads nowhere. One that an `or` step made does not count."""
     return any(not each.name.startswith(GENERATED_CHECKPOINT_PREFIX) for each in last.end_checkpoints[:1])
-
-
-def _holds(conditions: dict[str, Any], way: Way) -> bool:
-    if not conditions:
-        return True
-    slots = {}
-    for event in (event for block in way for event in block.events):
-        if isinstance(event, SlotSet):
-            slots[event.key] = event.value
-        elif isinstance(event, UserUttered):
-            slots.update((entity["entity"], entity.get("value")) for entity in event.entities)
-    return all(slots.get(name) == value for name, value in conditions.items())
 
 
 class _QuickParser(StoryParser):

@@ -17,7 +17,7 @@ from rasa_kbmem.adapters.consistency import (
 )
 from rasa_kbmem.adapters.options import PolicyOptions
 from rasa_kbmem.adapters.scope import scope_problems
-from rasa_kbmem.adapters.stories import read_blocks, stories_in
+from rasa_kbmem.adapters.stories import as_written, read_blocks, stories_in
 from rasa_kbmem.analysis.slot_clauses import with_slot_clauses
 from rasa_kbmem.analysis.stories import analyse, schema_in
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase
@@ -42,6 +42,7 @@ class TrainingData:
         responses: Mapping[str, Any],
         kb: KnowledgeBase,
     ) -> "TrainingData":
+        blocks = as_written(blocks, domain)
         if options.dialogues:
             blocks = [*blocks, *read_blocks(Path(options.dialogues), domain)]
         dialogues = with_slot_clauses([story.dialogue(domain) for story in stories_in(blocks)])

@@ -73,6 +73,10 @@ class Transcript:
         self._reset_slots()
         self.extend(events)
 
+    @property
+    def is_parsed(self) -> bool:
+        return self._parse_of is not None
+
     def extend(self, events: Iterable[Event]) -> None:
         for event in events:
             # Events are abstract classes, on which isinstance is slow.

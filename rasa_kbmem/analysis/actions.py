@@ -110,7 +110,7 @@ class ActionAnalysis:
         for column in columns:
             value = given.get(column)
             if value is None:
-                is_rows, is_users = row is not None, column in state.constraints()
+                is_rows, is_users = row is not None, column in state.request.constraints
                 if not is_rows and not is_users:
                     raise KBMemError(
                         f"'{turn.action}' says {{kb_{column}}}, but no row is under discussion yet. "

@@ -37,6 +37,7 @@ class StoredTable(DataTable):
             loaders = {column.name: ColumnLoader(column) for column in columns}
             keys = [self._load(chunk, loaders) for chunk in chain([first], chunks)]
         self._engine.finish()
+        self._kept_by_key = cached(self._fetch_by_key, 5_000)
         self._fewest_fetched *= self.size >= LARGE
         hashes, counts = np.unique(np.concatenate(keys), return_counts=True)
         self._shared_keys = Index([hashes[counts > 1], hashes_of([""])])
@@ -71,6 +72,9 @@ class StoredTable(DataTable):
         return next(iter(self._fetch(self._whole_rows(query, position == POSITION))), None)
 
     def _rows_with_key(self, key: str) -> Iterable[Row]:
+        return self._kept_by_key(key)
+
+    def _fetch_by_key(self, key: str) -> Sequence[Row]:
         return self._fetch(self._whole_rows(EVERYTHING, hash(key) == KEY))
 
     def _count(self, query: Query) -> tuple[int, bool]:

@@ -28,4 +28,6 @@ def entities_of(
     said = values_in(predicted)
     unknown = {name_of(v) for v in said if name_of(v) not in near and not splitter.kb.links(v)}
     invented = unknown and unknown.difference(name_of(v) for text in history for v in values_in(text))
-    return Entities(frozenset(said), frozenset(values_in(expected)), bool(invented))
+    return Entities(
+        frozenset(said), frozenset(said if expected == predicted else values_in(expected)), bool(invented)
+    )

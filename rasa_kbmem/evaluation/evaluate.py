@@ -9,23 +9,35 @@ from typing import Any
 
 import numpy as np
 
+from rasa_kbmem.adapters.live_replay import action_server_in
 from rasa_kbmem.adapters.player import Player
 from rasa_kbmem.adapters.stories import read_blocks, stories_in
-from rasa_kbmem.evaluation.metrics import figures
+from rasa_kbmem.dialogue import LISTEN
+from rasa_kbmem.evaluation.metrics import counts_by_dialogue, figures
+from rasa_kbmem.evaluation.mistakes import KINDS
 from rasa_kbmem.evaluation.outcomes import Outcome, Played, play
 from rasa_kbmem.evaluation.page import write_page
 from rasa_kbmem.yaml_files import collector_paused
 
 NO_VALUES = "This model's policies choose actions only, so values, responses and dialogues are not scored."
+LIVE = "The bot went on from its own replies, so a mistake may follow from an earlier one."
+_MOST_LINES = 10
 
 
-def evaluate(model: Path, stories: Path, out: Path, results_file: Path | None = None) -> dict[str, Any]:
+def evaluate(
+    model: Path,
+    stories: Path,
+    out: Path,
+    results_file: Path | None = None,
+    is_live: bool = False,
+    endpoints: Path | None = None,
+) -> dict[str, Any]:
     """Writes report.json, replies.jsonl and report.html, and returns the report."""
     with collector_paused():
         told = stories_in(read_blocks(stories, None))
-    player = Player(model)
-    played = play(player, told)
-    report = report_of(played, player)
+        player = Player(model, action_server_in(endpoints))
+        played = play(player, told, is_live)
+    report = report_of(played, player, is_live)
     out.mkdir(parents=True, exist_ok=True)
     (out / "report.json").write_text(json.dumps(report, indent=1, ensure_ascii=False), "utf-8")
     lines = (
@@ -48,7 +60,7 @@ def evaluate(model: Path, stories: Path, out: Path, results_file: Path | None = 
     return report
 
 
-def report_of(played: Sequence[Played], player: Player) -> dict[str, Any]:
+def report_of(played: Sequence[Played], player: Player, is_live: bool) -> dict[str, Any]:
     chooses_values = player.policy is not None
     by_file: dict[str, list[Played]] = defaultdict(list)
     for story in played:
@@ -57,11 +69,19 @@ def report_of(played: Sequence[Played], player: Player) -> dict[str, Any]:
     names = {f: Path(f).stem.removeprefix("test_") if stems[Path(f).stem] == 1 else f for f in by_file}
     outcomes = [outcome for story in played for outcome in story.outcomes]
     confusions = Counter((o.expected_action, o.predicted_action) for o in outcomes if not o.has_right_action)
-    median, slowest = np.percentile([outcome.seconds * 1000 for outcome in outcomes] or [0], [50, 99])
+    times = [outcome.seconds * 1000 for outcome in outcomes if outcome.seconds]
+    median, slowest = np.percentile(times or [0], [50, 99])
+    mistakes = [
+        _mistake(story, at, is_live)
+        for story in played
+        for at, each in enumerate(story.outcomes)
+        if each.mistake
+    ]
     overall = figures(played, chooses_values)
     return {
         **overall,
-        "notes": [] if overall["response_accuracy"] is not None else [NO_VALUES],
+        "live": is_live,
+        "notes": [NO_VALUES] * (overall["response_accuracy"] is None) + [LIVE] * is_live,
         "load_seconds": player.load_seconds,
         "latency_ms": median,
         "latency_p99_ms": slowest,
@@ -69,24 +89,23 @@ def report_of(played: Sequence[Played], player: Player) -> dict[str, Any]:
         if len(by_file) > 1
         else dict.fromkeys(names.values(), overall),
         "confusions": [{"expected": e, "predicted": p, "count": n} for (e, p), n in confusions.most_common()],
-        "mistakes": [
-            _mistake(story, at)
-            for story in played
-            for at, outcome in enumerate(story.outcomes)
-            if not (outcome.is_right if chooses_values else outcome.has_right_action)
-        ],
+        "mistakes": sorted(
+            mistakes, key=lambda each: (list(KINDS).index(each["kind"]), each["follows_another"])
+        ),
+        "per_dialogue": counts_by_dialogue(played),
     }
 
 
-def _mistake(story: Played, at: int) -> dict[str, Any]:
+def _mistake(story: Played, at: int, is_live: bool) -> dict[str, Any]:
     outcome = story.outcomes[at]
-    kind = "listening" if outcome.is_listening else "value" if outcome.has_right_action else "action"
+    assert outcome.mistake
     return {
         "file": story.story.source,
         "story": story.story.name,
         "turn": sum(not earlier.is_listening for earlier in story.outcomes[: at + 1]),
-        "kind": kind,
-        "after": _lines(story.outcomes[max(0, at - 4) : at + 1])[-3:],
+        **outcome.mistake._asdict(),
+        "follows_another": is_live and any(earlier.mistake for earlier in story.outcomes[:at]),
+        "after": _lines(story.outcomes[max(0, at - 2 * _MOST_LINES) : at + 1], is_live)[-_MOST_LINES:],
         "expected": outcome.expected,
         "predicted": outcome.predicted,
         "confidence": outcome.confidence,
@@ -95,13 +114,14 @@ def _mistake(story: Played, at: int) -> dict[str, Any]:
     }
 
 
-def _lines(outcomes: Sequence[Outcome]) -> list[str]:
+def _lines(outcomes: Sequence[Outcome], is_live: bool) -> list[str]:
     """The dialogue up to the last of `outcomes`."""
     lines = []
     for outcome in outcomes:
         lines += [f"user: {text}" for text in outcome.heard]
-        if not outcome.is_listening and outcome is not outcomes[-1]:
-            lines.append(f"bot: {outcome.expected}")
+        said = outcome.predicted if is_live else outcome.expected
+        if said != LISTEN and outcome is not outcomes[-1]:
+            lines.append(f"bot: {said}")
     return lines
 
 

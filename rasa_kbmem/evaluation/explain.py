@@ -9,22 +9,14 @@ from rasa_kbmem.adapters.player import Player
 from rasa_kbmem.dialogue import FALLBACK, OWNING_UP
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.evaluation.judging import Judge
+from rasa_kbmem.evaluation.mistakes import why_it_owned_up
 from rasa_kbmem.evaluation.outcomes import explain
 from rasa_kbmem.evaluation.tables import table_text
 from rasa_kbmem.prediction.predictor import Predictor
 from rasa_kbmem.state.dialogue_state import DialogueState
-from rasa_kbmem.state.understanding import ASK_WHICH, CANNOT_FIND, CANNOT_TELL, CANNOT_USE, UNCLEAR
 
 _BAR = 10
 _LEAST_SHOWN = 0.1
-_REASONS = {
-    CANNOT_USE: "no query can say '{}'",
-    CANNOT_TELL: "no column tells of '{}'",
-    CANNOT_FIND: "no row has '{}'",
-    ASK_WHICH: "no reading of '{}' is sure",
-    UNCLEAR: "no words say what is asked for",
-    None: "the message is not about the table, or no story has a reply that fits it",
-}
 
 
 def explain_chat(model: Path, typed: TextIO, shown: TextIO, sender: str = "user") -> None:
@@ -75,12 +67,10 @@ def _show_frame(state: DialogueState, shown: TextIO) -> None:
 
 
 def _show_reasons(predictor: Predictor, action: str, shown: TextIO) -> None:
-    meant = predictor.state.parsed
     if (decision := predictor.fill(action)) and (query := decision.turn.query):
         print(f"Query: {json.dumps(query.as_mapping(), ensure_ascii=False)}", file=shown)
     if action.startswith((FALLBACK, *OWNING_UP)):
-        reason = _REASONS[meant.doubt.kind if meant and meant.doubt else None]
-        print(f"It owned up: {reason.format(', '.join(meant.doubted_words) if meant else '')}.", file=shown)
+        print(f"It owned up: {why_it_owned_up(predictor)}.", file=shown)
 
 
 def _show(title: str, names: Sequence[str], hops: Sequence[Sequence[float]], shown: TextIO) -> None:

@@ -98,24 +98,28 @@ class Judge:
 
     def is_right(self, predicted: BotTurn, expected: Expected) -> bool:
         """Whether the action and every value that the story settles are right."""
+        return self.has_right_action(predicted, expected) and not self.wrong_value(predicted, expected)
+
+    def wrong_value(self, predicted: BotTurn, expected: Expected) -> str | None:
+        """For a turn with the right action: the first of its values that is wrong, in words."""
         turn = expected.turn
-        if not self.has_right_action(predicted, expected):
-            return False
         if predicted.action == TEXT_RESPONSE:
-            return True
+            return None
         if turn.query and not (predicted.query and self._are_the_same(predicted.query, turn.query)):
-            return False
+            return self._difference(predicted.query or Query(), turn.query)
         if turn.number is not None and identity(predicted.number or "") != identity(turn.number):
-            return False
+            return f"The number is {predicted.number}, and should be {turn.number}."
         places = [[row.id for row in self._rows_called(turn.table, name)] for name in turn.listed]
         if places and not (
             len(places) == len(predicted.listed) and all(map(list.__contains__, places, predicted.listed))
         ):
-            return False
+            return "The list has other rows, or another order."
         if turn.row is not None and predicted.row not in [row.id for row in expected.rows]:
-            return False
-        columns = [c for c in self._wordings.get(turn.action, Wording()).columns if c in turn.values]
-        return all(identity(predicted.values.get(c, "")) == identity(turn.values[c]) for c in columns)
+            return f"It is about the row {predicted.row}, and should be about {turn.row}."
+        for column in (c for c in self._wordings.get(turn.action, Wording()).columns if c in turn.values):
+            if identity(said := predicted.values.get(column, "")) != identity(turn.values[column]):
+                return f"The {column} is {said or 'missing'}, and should be {turn.values[column]}."
+        return None
 
     def text_of(self, turn: BotTurn) -> str:
         """What the user reads. For an action with no text, its name and what it acts on."""
@@ -133,6 +137,12 @@ class Judge:
 
     def _are_the_same(self, one: Query, other: Query) -> bool:
         return self._schema.canonical(one).asks_the_same_as(self._schema.canonical(other))
+
+    def _difference(self, made: Query, wanted: Query) -> str:
+        own, told = (set(self._schema.canonical(each).clauses) for each in (made, wanted))
+        parts = {"has": own - told, "lacks": told - own}
+        found = [f"{verb} {_described(Query(tuple(each)))}" for verb, each in parts.items() if each]
+        return f"The query {', and '.join(found) or f'is on {made.table}, not {wanted.table}'}."
 
     def _number(self, turn: BotTurn) -> str | None:
         query, results = (turn.query, None) if turn.query else (self._query, self._results)

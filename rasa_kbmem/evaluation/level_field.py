@@ -1,4 +1,4 @@
-"""Gives every policy in a comparison the same stories, entities and request slots."""
+"""Gives every policy in a comparison the same stories, entities, request slots and knowledge of results."""
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,11 +6,14 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rasa_kbmem.adapters.consistency import wordings_of
 from rasa_kbmem.adapters.knowledge import open_for_training
 from rasa_kbmem.adapters.options import KnowledgeOptions, language_in
 from rasa_kbmem.adapters.project_files import FEATURIZER, POLICIES, Domain, components, read_domain
+from rasa_kbmem.adapters.result_slots import ResultSlots
 from rasa_kbmem.adapters.stories import Story, read_blocks, stories_in
 from rasa_kbmem.adapters.story_steps import steps_of
+from rasa_kbmem.analysis.stories import analyse
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.nlu.matcher import Matcher
 from rasa_kbmem.ontology import Lexicon
@@ -25,6 +28,7 @@ from rasa_kbmem.project.layout import (
 from rasa_kbmem.story_format import QUERY
 from rasa_kbmem.yaml_files import read_yaml, yaml_files_in, yaml_text
 
+TESTS = "tests"
 _SEEDED = ("TEDPolicy", "UnexpecTEDIntentPolicy", "DIETClassifier", "ResponseSelector", *POLICIES)
 # Rasa's CountVectorsFeaturizer fails on stories of text alone unless some message has an intent.
 _ONE_INTENT = 'version: "3.1"\nnlu:\n- intent: restart\n  examples: |\n    - start over\n    - start afresh\n'
@@ -32,6 +36,8 @@ _ONE_INTENT = 'version: "3.1"\nnlu:\n- intent: restart\n  examples: |\n    - sta
 
 class _Annotated(NamedTuple):
     text: str
+    # With the slots that tell what was found.
+    told_text: str
     steps: list[StoryStep]
     entities: int
 
@@ -49,9 +55,17 @@ class LevelField:
         kb = open_for_training(KnowledgeOptions(**self._knowledge), own)
         self._matcher = Matcher(kb, Lexicon(language_in(configs[0])))
         self._types: dict[str, None] = {}
-        self._stories = [self._annotated(number, story) for number, story in enumerate(stories_in(blocks), 1)]
-        if not self._stories:
+        if not (stories := stories_in(blocks)):
             raise KBMemError(f"{data} has no stories to train on. Give --data the folder that has them.")
+        self._results: ResultSlots | None = None
+        if own and not all(components(config, *POLICIES) for config in configs):
+            dialogues, wordings = (
+                [each.dialogue(domain) for each in stories],
+                wordings_of(domain.responses, domain),
+            )
+            self._results = ResultSlots(analyse(dialogues, kb, wordings, language_in(configs[0])), domain)
+        self._stories = [self._annotated(number, story) for number, story in enumerate(stories, 1)]
+        self._result_slots = self._results.declarations() if self._results else {}
         self._domain, self._request_slots = self._with_requests(domain)
         contents = (each for each in map(read_yaml, yaml_files_in(data)) if isinstance(each, dict))
         self._others = [{k: v for k, v in each.items() if k != "stories"} for each in contents]
@@ -72,7 +86,8 @@ class LevelField:
             component["random_seed"] = seed
         if self._knowledge and config.get("pipeline") and not components(config, FEATURIZER):
             config["pipeline"].insert(1, {"name": f"rasa_kbmem.{FEATURIZER}", **self._knowledge})
-        texts = [story.text for story in sample]
+        told = self._result_slots if self.tells(config) else {}
+        texts = [story.told_text if told else story.text for story in sample]
         files = {STORIES: stories_file(texts)}
         # A policy may read stories from its own folder only if no other policy needs them.
         for policy in (policy for policy in components(config, *POLICIES) if policy.pop("dialogues", None)):
@@ -86,9 +101,26 @@ class LevelField:
         }
         if components(config, "CountVectorsFeaturizer") and not self._has_intents:
             files["data/intent.yml"] = _ONE_INTENT
-        files |= {"config.yml": yaml_text(config), "domain.yml": yaml_text(self._domain)}
+        domain = self._domain | {"slots": told | self._domain["slots"]}
+        files |= {"config.yml": yaml_text(config), "domain.yml": yaml_text(domain)}
         counts = {"training_stories": len(sample), "training_entities": sum(s.entities for s in sample)}
-        return files, counts | {"request_slots": self._request_slots}
+        return files, counts | {"request_slots": self._request_slots, "result_slots": len(told)}
+
+    def tells(self, config: Mapping[str, Any]) -> bool:
+        """Whether the config needs slots for what was found, as it cannot read the knowledge base."""
+        return bool(self._result_slots) and not components(config, *POLICIES)
+
+    def told_tests(self, stories: Sequence[Story]) -> dict[str, str]:
+        """The files of these test stories, with those slots. The domain has only those of training."""
+        assert self._results is not None
+        files: dict[str, list[str]] = {}
+        for story in map(self._results.added_to, stories):
+            steps = steps_of(story, lambda _, marked: marked)
+            files.setdefault(story.source, []).append(story_text(story.name, steps))
+        return {
+            f"{TESTS}/{number}/{Path(source).name}": stories_file(texts)
+            for number, (source, texts) in enumerate(files.items())
+        }
 
     def _with_requests(self, domain: Domain) -> tuple[dict[str, Any], int]:
         """The domain with the entities found and a slot for each one queried; and how many slots steer."""
@@ -122,7 +154,9 @@ class LevelField:
             return marked
 
         steps = steps_of(story, entities_in)
-        return _Annotated(story_text(f"{number} {story.name}", steps), steps, count)
+        name, entities = f"{number} {story.name}", count
+        told = story_text(name, steps_of(self._results.added_to(story), entities_in)) if self._results else ""
+        return _Annotated(story_text(name, steps), told, steps, entities)
 
 
 def _queries(steps: Sequence[StoryStep]) -> Iterator[Mapping[str, Any]]:

@@ -4,11 +4,16 @@ import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import NamedTuple
 
+import psutil
+
 from rasa_kbmem.errors import KBMemError
+
+_SAMPLING_SECONDS = 0.02
 
 
 class Cost(NamedTuple):
@@ -31,12 +36,22 @@ def run_module(
             command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, cwd=cwd, env=variables
         )
         try:
-            _, status, usage = os.wait4(process.pid, 0)
+            memory = _peak_memory(process)
         except KeyboardInterrupt:
             process.kill()
             raise
-    process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         last = log.read_text(errors="replace").strip().splitlines()[-1:]
         raise KBMemError(f"`{' '.join(command[2:4])}` failed: {' '.join(last)} Its output is in {log}.")
-    return Cost(perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+    return Cost(perf_counter() - started, memory / 2**20)
+
+
+def _peak_memory(process: subprocess.Popen) -> int:
+    """Waits for the process. Its children count, since on Windows an environment's Python starts another."""
+    watched, peak = psutil.Process(process.pid), 0
+    while process.poll() is None:
+        with suppress(psutil.Error):  # it has just ended
+            family = [watched, *(watched.children() if psutil.WINDOWS else ())]
+            peak = max(peak, sum(each.memory_info().rss for each in family))
+        sleep(_SAMPLING_SECONDS)
+    return peak

@@ -1,15 +1,18 @@
 """The figures of a report."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-from sacrebleu import corpus_bleu
+import numpy as np
+from sacrebleu import BLEU
 
 from rasa_kbmem.evaluation.entities import Entities
+from rasa_kbmem.evaluation.mistakes import OWNED_UP
 
 if TYPE_CHECKING:
-    from rasa_kbmem.evaluation.outcomes import Played
+    from rasa_kbmem.evaluation.outcomes import Outcome, Played
 
 PRECISION_AT = (1, 2, 5)
 
@@ -21,7 +24,15 @@ def share(truths: Iterable[float]) -> float | None:
 
 def bleu(predicted: Sequence[str], expected: Sequence[str]) -> float:
     """On the texts' own tokens, as published figures are. sacrebleu's would split `palo_alto_cafe`."""
-    return corpus_bleu(predicted, [expected], lowercase=True, force=True, tokenize="none").score
+    # Replies repeat, so each different pair is counted once and weighed.
+    metric, pairs = (
+        BLEU(lowercase=True, force=True, tokenize="none"),
+        Counter(zip(predicted, expected, strict=True)),
+    )
+    scores = ((metric.corpus_score([own], [[other]]), times) for (own, other), times in pairs.items())
+    sums = sum(times * np.array([s.sys_len, s.ref_len, *s.counts, *s.totals]) for s, times in scores)
+    own_length, length, *ngrams = np.asarray(sums).tolist()
+    return BLEU.compute_bleu(ngrams[:4], ngrams[4:], own_length, length, "exp").score
 
 
 def entity_f1(entities: Sequence[Entities]) -> dict[str, float | None]:
@@ -56,6 +67,8 @@ def figures(played: Sequence["Played"], chooses_values: bool) -> dict[str, Any]:
         "dialogue_accuracy": share(
             all(r.is_right for r in story.replies) for story in played if can_be_right
         ),
+        "owned_up_rate": share(map(_has_owned_up, replies)),
+        "wrong_rate": share(not (r.is_right or _has_owned_up(r)) for r in replies if can_be_right),
         "listening_accuracy": share(listen.is_right for listen in listens),
         "listening_errors": sum(not listen.is_right for listen in listens),
     }
@@ -66,3 +79,20 @@ def figures(played: Sequence["Played"], chooses_values: bool) -> dict[str, Any]:
         found |= entity_f1(entities)
         found["invented_value_rate"] = share(each.has_invented for each in entities)
     return found
+
+
+def counts_by_dialogue(played: Sequence["Played"]) -> dict[str, list[int]]:
+    """For each share of replies, how many of each story's count toward it. Intervals are made of these."""
+    tests: dict[str, Callable[[Outcome], bool]] = {
+        "responses": lambda reply: True,
+        "action_accuracy": lambda reply: reply.has_right_action,
+        "response_accuracy": lambda reply: reply.is_right,
+        "owned_up_rate": _has_owned_up,
+        "wrong_rate": lambda reply: not (reply.is_right or _has_owned_up(reply)),
+    }
+    replies = [story.replies for story in played]
+    return {name: [sum(map(test, each)) for each in replies] for name, test in tests.items()}
+
+
+def _has_owned_up(reply: "Outcome") -> bool:
+    return reply.mistake is not None and reply.mistake.kind == OWNED_UP

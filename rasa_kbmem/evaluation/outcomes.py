@@ -1,18 +1,23 @@
 """Plays stories, and notes how each prediction turned out."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from math import ceil
 from typing import Any
 
 from tqdm import tqdm
 
-from rasa_kbmem.adapters.player import Player, Question
+from rasa_kbmem.adapters.live_replay import LiveReplay
+from rasa_kbmem.adapters.player import Player
+from rasa_kbmem.adapters.replay import Question, Replay
 from rasa_kbmem.adapters.stories import Story
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase
 from rasa_kbmem.dialogue import LISTEN, BotTurn, UserTurn
 from rasa_kbmem.errors import KBMemError, StoryError
 from rasa_kbmem.evaluation.entities import Entities, entities_of
 from rasa_kbmem.evaluation.judging import Judge
+from rasa_kbmem.evaluation.mistakes import Mistake, cause_of, mistake_in, owns_up
 from rasa_kbmem.evaluation.ranking import rank, turn_of_entry
 from rasa_kbmem.nlu.extractor import MentionExtractor
 from rasa_kbmem.nlu.words import Splitter, values_of_rows
@@ -22,7 +27,9 @@ from rasa_kbmem.schema.query import Results
 from rasa_kbmem.schema.tables import Row
 from rasa_kbmem.story_format import ALSO_RIGHT, CANDIDATES, RESULTS, turn_from_slots
 
-_STORIES_AT_ONCE = 32
+_STORIES_AT_ONCE = 64
+# Predictions are timed, and so made one at a time, for this many stories.
+_TIMED_STORIES = 32
 # Attention is kept for the first mistake of this many stories.
 _MOST_EXPLAINED = 200
 
@@ -46,12 +53,13 @@ class Outcome:
     open_values: int
     confidence: float
     policy: str
-    seconds: float
+    seconds: float | None
     predicted_query: dict[str, Any] | None = None
     entities: Entities | None = None
     # The candidates' ids, best first, and the place of the right one, counted from 1.
     ranking: Sequence[str] = ()
     rank: int | None = None
+    mistake: Mistake | None = None
     explanation: Explanation | None = None
 
     @property
@@ -66,33 +74,45 @@ class Played:
     # All that the story's user and bot have said so far.
     history: list[str] = field(default_factory=list)
     outcomes: list[Outcome] = field(default_factory=list)
+    # The latest message, as the story labels it, and whether the bot has owned up since.
+    message: UserTurn | None = None
+    has_owned_up: bool = False
 
     @property
     def replies(self) -> list[Outcome]:
         return [outcome for outcome in self.outcomes if not outcome.is_listening]
 
 
-def play(player: Player, stories: Sequence[Story]) -> list[Played]:
-    """Several stories advance together, so that a generator can write their replies in one batch."""
+def play(player: Player, stories: Sequence[Story], is_live: bool = False) -> list[Played]:
+    """Several stories advance together, so that the network runs once for all of them."""
     extractor = MentionExtractor(player.kb, Ontology())
     splitter = Splitter(extractor.matcher, values_of_rows(_whole_rows(player.kb, stories)))
     played = [Played(story, Judge(player.wordings, extractor)) for story in stories]
     explained: set[int] = set()
+    if player.has_nlu and not is_live:
+        messages = (event for story in stories for event in story.events if event.type_name == "user")
+        player.parse_ahead(message.text for message in messages if message.text)
     with tqdm(total=len(stories), desc="Stories", disable=None) as progress:
-        for start in range(0, len(stories), _STORIES_AT_ONCE):
-            numbers = range(start, min(start + _STORIES_AT_ONCE, len(stories)))
-            for questions in _in_step({n: player.questions(stories[n], f"story {n}") for n in numbers}):
-                player.prefetch(list(questions.values()))
+        for numbers, is_timed in _groups(stories):
+            replays = {
+                n: (LiveReplay if is_live else Replay)(player, stories[n], f"story {n}") for n in numbers
+            }
+            for questions in _in_step({number: each.questions() for number, each in replays.items()}):
+                player.predict_ahead([] if is_timed or is_live else [replays[n].tracker for n in questions])
                 for number, question in questions.items():
+                    story, replay = played[number], replays[number]
                     try:
-                        may_explain = number not in explained and len(explained) < _MOST_EXPLAINED
-                        outcome = _outcome(player, question, played[number], splitter, may_explain)
+                        story.outcomes.append(
+                            outcome := _outcome(replay, question, story, splitter, is_timed)
+                        )
                     except KBMemError as problem:
-                        raise StoryError(stories[number].source, stories[number].name, problem) from None
-                    if outcome.explanation:
+                        raise StoryError(story.story.source, story.story.name, problem) from None
+                    if outcome.mistake and number not in explained and len(explained) < _MOST_EXPLAINED:
                         explained.add(number)
-                    played[number].outcomes.append(outcome)
+                        predictor = player.predictor(replay.tracker)
+                        outcome.explanation = explain(predictor, story.judge) if predictor else None
             progress.update(len(numbers))
+            gc.collect(1)  # the young objects only: a full collection would go through all the outcomes
     return played
 
 
@@ -106,6 +126,15 @@ def explain(predictor: Predictor, judge: Judge) -> Explanation:
         for turn in turns
     ]
     return Explanation(attention, ["(start)" if text == f"bot: {LISTEN}" else text for text in texts])
+
+
+def _groups(stories: Sequence[Story]) -> Iterator[tuple[Sequence[int], bool]]:
+    """The stories' numbers, and whether they are timed. Those are spread evenly; the rest go by length."""
+    timed = range(0, len(stories), ceil(len(stories) / _TIMED_STORIES) or 1)
+    yield timed, True
+    rest = sorted((n for n in range(len(stories)) if n not in timed), key=lambda n: len(stories[n].events))
+    for start in range(0, len(rest), _STORIES_AT_ONCE):
+        yield rest[start : start + _STORIES_AT_ONCE], False
 
 
 def _in_step(plays: dict[int, Iterator[Question]]) -> Iterator[dict[int, Question]]:
@@ -122,13 +151,14 @@ def _whole_rows(kb: KnowledgeBase, stories: Sequence[Story]) -> Iterator[Row]:
 
 
 def _outcome(
-    player: Player, question: Question, story: Played, splitter: Splitter, may_explain: bool
+    replay: Replay, question: Question, story: Played, splitter: Splitter, is_timed: bool
 ) -> Outcome:
-    answer, judge, heard = player.answer(question), story.judge, []
+    player, answer, judge, heard = replay.player, replay.answer(is_timed), story.judge, []
     for each in question.since:
         if isinstance(each, UserTurn):
             judge.hear(each)
             heard.append(each.text or f"/{each.intent}")
+            story.message, story.has_owned_up = each, False
         else:
             judge.take_results(each)
     predicted, expected = answer.turn, judge.expect(turn_from_slots(question.action, question.slots))
@@ -143,7 +173,7 @@ def _outcome(
         judge.needs_values(expected.turn),
         any(judge.is_right(predicted, each) for each in accepted),
         expected.open_values,
-        answer.probabilities[predicted.action],
+        max(answer.probabilities.values()),
         answer.policy,
         answer.seconds,
         predicted.query.as_mapping() if predicted.query else None,
@@ -156,12 +186,17 @@ def _outcome(
         story.history.append(texts[1])
     if entries := question.slots.get(CANDIDATES):
         turns = [judge.expect(turn_of_entry(entry)).turn for entry in entries]
-        order = rank(turns, answer.probabilities, player.wordings, player.predictor(question.tracker))
+        order = rank(turns, answer.probabilities, player.wordings, player.predictor(replay.tracker))
         outcome.ranking = [str(entries[at].get("id", at)) for at in order]
         places = (place for place, at in enumerate(order, 1) if judge.text_of(turns[at]) == outcome.expected)
         outcome.rank = next(places, len(order) + 1)
-    if may_explain and not outcome.is_right and (predictor := player.predictor(question.tracker)):
-        outcome.explanation = explain(predictor, judge)
+    intent = replay.tracker.latest_message.intent_name if replay.tracker.latest_message else None
+    # A bot that has owned up then listens, whatever else the story has it say.
+    story.has_owned_up = owns_up(predicted, intent) or (story.has_owned_up and predicted.action == LISTEN)
+    if not (outcome.is_right if player.policy else outcome.has_right_action):
+        found = mistake_in(predicted, expected, judge, player.custom_actions, story.has_owned_up)
+        cause = cause_of(found, story.message, intent, player.predictor(replay.tracker))
+        outcome.mistake = found._replace(reason=f"{found.reason} {cause}".strip())
     judge.take_turn(expected)
     return outcome
 

@@ -1,48 +1,45 @@
 """One HTML page that needs no other file and runs no script."""
 
 from collections.abc import Mapping, Sequence
-from itertools import groupby
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
 
-from rasa_kbmem.evaluation.tables import TITLES, columns_of, table_of
+from rasa_kbmem.evaluation.tables import TITLES, comparison_tables, mistakes_by_kind, report_table
 
-_MOST_DIALOGUES = 200
+_MOST_OF_A_KIND = 50
 _MOST_CONFUSIONS = 15
 _CURVES = ("action_accuracy", "response_accuracy", "dialogue_accuracy")
+_SHARES = {"right": "response_accuracy", "owned up": "owned_up_rate", "confidently wrong": "wrong_rate"}
 
 Report = Mapping[str, Any]
 
 
-def write_page(path: Path, title: str, reports: Mapping[str, Report], runs: Sequence[Report] = ()) -> None:
+def write_page(
+    path: Path,
+    title: str,
+    reports: Mapping[str, Report],
+    runs: Sequence[Report] = (),
+    settings: Mapping[str, str] | None = None,
+) -> None:
     """`reports` are shown with their mistakes. `runs`, each with a config and a size, make the comparison."""
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
     )
+    has_sizes = len({run["training_stories"] for run in runs}) > 1
     page = environment.get_template("page.html.j2").render(
         title=title,
-        tables=comparison_tables(runs)
-        if runs
-        else {"Figures": table_of(columns_of(next(iter(reports.values()))))},
-        curves={TITLES[name]: lines for name in _CURVES if (lines := _curve(runs, name))},
+        tables=comparison_tables(runs) if runs else {"Figures": report_table(next(iter(reports.values())))},
+        curves={TITLES[name]: lines for name in _CURVES if has_sizes and (lines := _curve(runs, name))},
         sizes=sorted({run["training_stories"] for run in runs}),
+        settings=settings or {},
+        most=_MOST_OF_A_KIND,
         configs=list(dict.fromkeys(run["config"] for run in runs)),
         details=[_details(name, report) for name, report in reports.items()],
     )
     path.write_text(page, "utf-8")
-
-
-def comparison_tables(runs: Sequence[Report]) -> dict[str, list[list[str]]]:
-    tables = {}
-    for size in sorted({run["training_stories"] for run in runs}, reverse=True):
-        columns: dict[str, list[Report]] = {}
-        for run in (run for run in runs if run["training_stories"] == size):
-            columns.setdefault(run["config"], []).append(run)
-        tables[f"Trained on {size} stories"] = table_of(columns)
-    return tables
 
 
 def _curve(runs: Sequence[Report], figure: str) -> dict[str, list[tuple[int, float]]]:
@@ -57,14 +54,10 @@ def _curve(runs: Sequence[Report], figure: str) -> dict[str, list[tuple[int, flo
 
 
 def _details(name: str, report: Report) -> dict[str, Any]:
-    failed = [
-        (story, list(each))
-        for (_, story), each in groupby(report["mistakes"], lambda m: (m["file"], m["story"]))
-    ]
     return {
         "name": name,
         "notes": report["notes"],
+        "shares": {css: report[figure] for css, figure in _SHARES.items()},
         "confusions": report["confusions"][:_MOST_CONFUSIONS],
-        "failed_count": len(failed),
-        "failed": failed[:_MOST_DIALOGUES],
+        "kinds": mistakes_by_kind(report),
     }

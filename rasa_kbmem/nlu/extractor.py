@@ -12,10 +12,10 @@ from rasa_kbmem.dialogue import Entity, UserTurn
 from rasa_kbmem.nlu.frame import NUMBER, ORDINAL, UNWANTED, Frame, Mention
 from rasa_kbmem.nlu.language import GRAMMATICAL
 from rasa_kbmem.nlu.matcher import Matched, Matcher, neighbours_of
-from rasa_kbmem.nlu.overruling import is_taught, overruled, with_unknown_values
+from rasa_kbmem.nlu.overruling import is_covered, is_taught, overruled, with_unknown_values
 from rasa_kbmem.nlu.quantities import dates_and_times, numbers
 from rasa_kbmem.ontology import Ontology
-from rasa_kbmem.parse import OTHER, PLACE_ROLES, VALUE_ROLES, Parse
+from rasa_kbmem.parse import OTHER, VALUE_ROLES, Parse
 from rasa_kbmem.schema.column import NAMED, Type
 from rasa_kbmem.schema.english import ENGLISH
 from rasa_kbmem.schema.text import key_of
@@ -39,6 +39,7 @@ class MentionExtractor:
         self._queried = [column for name, column in self.schema.columns.items() if name in ontology.operators]
         self._reads_number_words = any(column.type is Type.NUMBER for column in self._queried)
         self._frames: LRUCache[tuple[UserTurn, Names], Frame] = LRUCache(50_000)
+        self._covered: LRUCache[tuple[str, object], bool] = LRUCache(10_000)
         self._turn = kb.turn
 
     def with_ontology(self, ontology: Ontology) -> "MentionExtractor":
@@ -55,6 +56,12 @@ class MentionExtractor:
             frame = self._frames[turn, names] = self._extract(turn, names)
         return frame
 
+    def needs_parse(self, text: str) -> bool:
+        """Whether the parser could change what the bot makes of the message, or what it says in reply."""
+        if (text, self.kb.turn) not in self._covered:
+            self._covered[text, self.kb.turn] = is_covered(self.matcher.match(text), self.ontology.lexicon)
+        return self.ontology.speaks_from_parses or not self._covered[text, self.kb.turn]
+
     def _extract(self, turn: UserTurn, names: Names) -> Frame:
         matched = self.matcher.match(turn.text or "")
         mentions = self._matched_mentions(turn, matched, names)
@@ -63,9 +70,7 @@ class MentionExtractor:
         if turn.parse is None:
             return frame
         is_about_given_row = any(_find_names(matched.tokens, names))  # which the parser cannot know
-        # 'The previous one' means the same in every bot, and a few stories teach it less surely.
-        is_place = bool(turn.parse.spans) and len(turn.parse.having(*PLACE_ROLES)) == len(turn.parse.spans)
-        if is_about_given_row or (not is_place and is_taught(matched, turn.parse, self.ontology.lexicon)):
+        if is_about_given_row or is_taught(matched, turn.parse, self.ontology.lexicon):
             return replace(frame, parse=turn.parse)
         if turn.parse.act == OTHER:
             # The parser makes nothing of it. Stories may, if they have enough of its words.

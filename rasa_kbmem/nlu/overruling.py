@@ -12,6 +12,7 @@ from rasa_kbmem.nlu.parser.values import is_content
 from rasa_kbmem.ontology import Constant, Lexicon, Ontology
 from rasa_kbmem.parse import (
     CONTEXT,
+    PLACE_ROLES,
     RANKING_ROLES,
     SEARCHING,
     UNCOVERED_ROLES,
@@ -29,15 +30,24 @@ _NEGATION_REACH = 12  # characters
 _MANY_WORDS, _BEYOND_DOUBT = 1_000, 0.9
 
 
+def is_covered(matched: Matched, lexicon: Lexicon) -> bool:
+    """Whether the stories are many and have each of the message's words, so that the parser has no say."""
+    is_known = (word in lexicon.words or word[0].isdigit() for word in matched.plain_words())
+    return lexicon.size >= _MANY_WORDS and all(is_known)
+
+
 def is_taught(matched: Matched, parse: Parse, lexicon: Lexicon) -> bool:
     """Whether the stories can be trusted with the message. The more of them there are, the more they can."""
+    if is_covered(matched, lexicon):
+        return True
+    if parse.spans and len(parse.having(*PLACE_ROLES)) == len(parse.spans):
+        return False  # 'the previous one' means the same in every bot, and a few stories teach it less surely
     if lexicon.size < _MANY_WORDS:
         return matched.pairs() <= lexicon.pair_set
-    is_known = all(word in lexicon.words or word[0].isdigit() for word in matched.plain_words())
     sure = (span for span in parse.spans if span.best.probability >= _BEYOND_DOUBT)
     is_plain = not any(span.follows_or or span.best.role not in ("eq", "ask") for span in sure)
     # The latest value wins in any bot, so it copes with 'red, no sorry, blue'.
-    return is_known or (is_plain and parse.act != WAIT) or has_phrase(" ".join(matched.tokens), "corrections")
+    return (is_plain and parse.act != WAIT) or has_phrase(" ".join(matched.tokens), "corrections")
 
 
 def without_known_wishes(parse: Parse, text: str, lexicon: Lexicon) -> Parse:

@@ -26,7 +26,7 @@ def joined_dialogues(
             state = update(state, step)
             if isinstance(step.turn, UserTurn):
                 answers[_gist(extractor, step.turn)].add(dialogue.next_action(position))
-        is_open = any(not mention.names_row for mention in state.constraints().values())
+        is_open = any(not mention.names_row for mention in state.request.constraints.values())
         if not (dialogue.open_ended or is_open or len(dialogue.steps) > _LONGEST_JOINED):
             firsts.append(dialogue)
     seconds = [

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import cached_property
+from statistics import fmean
 
 import numpy as np
 
@@ -20,11 +21,14 @@ from rasa_kbmem.policy.predictor import PolicyPredictor
 from rasa_kbmem.policy.self_test import failed_stories
 from rasa_kbmem.policy.value_features import telling_types, type_of
 from rasa_kbmem.prediction.model import Batcher, Model
+from rasa_kbmem.prediction.predictor import Predictor
 from rasa_kbmem.state.features import VALUE
 from rasa_kbmem.training.settings import Settings
 
 # Larger sets show by themselves what matters, and what follows what.
 _FEW_STORIES = 300
+# The turns in a batch, for each action. With far fewer, each comes up so seldom that the loss never falls.
+_TURNS_PER_ACTION = 0.4
 
 
 class PolicyModel(Model):
@@ -58,9 +62,19 @@ class PolicyModel(Model):
             self.vocabulary.retire({name for name in values if type_of(name) not in telling})
         return examples
 
+    def batch_size(self, examples: Sequence[Example]) -> int:
+        turns = _TURNS_PER_ACTION * len(self.ontology.actions)
+        return max(self.BATCH_SIZE, round(turns / fmean(map(len, examples))))
+
     def batcher(self, extractor: MentionExtractor, random: np.random.Generator) -> Batcher:
         augment = Augmentation(self.vocabulary, random, self.notes["has_few_stories"])
         return lambda examples: augment(collate(examples, self.ontology.vector_width))
+
+    def prefetch(self, predictors: Sequence[Predictor]) -> None:
+        if waiting := [p for p in predictors if isinstance(p, PolicyPredictor) and p.found.network is None]:
+            outputs = self.predict(collate([each.question() for each in waiting], self.ontology.vector_width))
+            for predictor, probabilities in zip(waiting, outputs["actions"].tolist(), strict=True):
+                predictor.found.network = probabilities
 
     def failed_stories(
         self, kb: KnowledgeBase, dialogues: Sequence[Dialogue], examples: Sequence[Example]

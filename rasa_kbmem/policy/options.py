@@ -131,9 +131,7 @@ def _number_options(
         return
     in_range = column.name in _holders(state, mention)
     # A new number that only this column can hold replaces the one that was queried.
-    new = (
-        each for each in state.request.heard if each.mention.column == NUMBER and not state.is_queried(each)
-    )
+    new = (each for each in state.heard_since_query() if each.mention.column == NUMBER)
     claimed = [each for each in new if _holders(state, each.mention) == {column.name}]
     features = [*_features(state, clauses, sources, age), f"in range:{in_range}", f"named:{is_named}"]
     prior = 8.0 * (in_range + is_named / 2 - 1) - 0.5 * age + 2.0 * (heard in claimed)

@@ -1,7 +1,7 @@
 """The default policy in one conversation: the network picks an action, and its pointers fill it in."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from math import prod
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ from rasa_kbmem.policy.decoding import decode
 from rasa_kbmem.policy.gold import mark_gold
 from rasa_kbmem.policy.guards import Guard
 from rasa_kbmem.policy.mask import passed_on
-from rasa_kbmem.policy.memory import Memory
+from rasa_kbmem.policy.memory import Example, Memory
 from rasa_kbmem.policy.parsed import narrowed, with_constants
 from rasa_kbmem.prediction.predictor import Attention, Decision, Predictor, Probabilities
 from rasa_kbmem.schema.query import Query
@@ -29,6 +29,17 @@ if TYPE_CHECKING:
 _UNSURE = 0.7
 
 
+@dataclass
+class _Found:
+    """What has been worked out in one state."""
+
+    state: DialogueState
+    network: list[float] | None = None
+    ruled_out: list[str] | None = None
+    masked: Probabilities | None = None
+    pointers: dict[Hashable, list[list[float]]] = field(default_factory=dict)
+
+
 class PolicyPredictor(Predictor):
     def __init__(self, model: "PolicyModel", memory: Memory) -> None:
         super().__init__(model.ontology)
@@ -37,10 +48,20 @@ class PolicyPredictor(Predictor):
         self._view = memory.state
         self._lacking: Row | None = None
         self._cue = ""  # the feature of the latest turn's intent or action
+        self._found = _Found(self._view)
 
     @property
     def state(self) -> DialogueState:
         return self._memory.state
+
+    @property
+    def found(self) -> _Found:
+        if self._found.state is not self._view:
+            self._found = _Found(self._view)
+        return self._found
+
+    def question(self, choices: Sequence[Choice] = ()) -> Example:
+        return self._memory.question(self._view, choices)
 
     def decide(self, ruled_out: str | None = None) -> Probabilities:
         self._view, self._lacking = self.state, None
@@ -113,14 +134,22 @@ class PolicyPredictor(Predictor):
         return super()._is_familiar(turn) or bool(known and turn.vector is not None and turn.vector in known)
 
     def _run(self, choices: Sequence[Choice] = ()) -> Batch:
-        example = self._memory.question(self._view, choices)
-        return self._model.predict(collate([example], self.ontology.vector_width))
+        return self._model.predict(collate([self.question(choices)], self.ontology.vector_width))
 
     def _ruled_out(self) -> list[str]:
-        return self._model.mask.ruled_out(state_features(self._view), self._cue, self.state.points_at_row)
+        if (found := self.found).ruled_out is None:
+            features = state_features(self._view)
+            found.ruled_out = self._model.mask.ruled_out(features, self._cue, self.state.points_at_row)
+        return found.ruled_out
 
     def _probabilities(self) -> Probabilities:
-        probabilities = dict(zip(self.ontology.actions, self._run()["actions"][0].tolist(), strict=True))
+        if self.found.masked is None:
+            self.found.masked = self._masked()
+        return dict(self.found.masked)
+
+    def _masked(self) -> Probabilities:
+        self._model.prefetch([self])
+        probabilities = dict(zip(self.ontology.actions, self.found.network or (), strict=True))
         mask, latest = self._model.mask, self.steps[self.visible[-1]].turn
         if isinstance(latest, UserTurn):
             probabilities = mask.answering(probabilities, self._cue, latest.confidence)
@@ -129,8 +158,11 @@ class PolicyPredictor(Predictor):
     def _point(self, choices: Sequence[Choice]) -> list[list[float]]:
         if all(len(choice.options) == 1 for choice in choices):
             return [[1.0] for _ in choices]
-        shares = iter(self._run(choices)["options"].tolist())
-        return [[next(shares) for _ in choice.options] for choice in choices]
+        key = tuple((*c.features, *((o.prior, *o.features) for o in c.options)) for c in choices)
+        if key not in self.found.pointers:
+            shares = iter(self._run(choices)["options"].tolist())
+            self.found.pointers[key] = [[next(shares) for _ in choice.options] for choice in choices]
+        return self.found.pointers[key]
 
     def _fill(self, action: str, spec: ActionSpec) -> Decision | None:
         if not spec:

@@ -22,7 +22,7 @@ def failed_stories(
 ) -> Iterator[str]:
     """The network is run in batches. Only where it errs is a story replayed, as the mask may mend that."""
     as_served = Augmentation(model.vocabulary, np.random.default_rng(), has_few_stories=False).undamaged
-    for indices in in_batches(range(len(examples)), list(map(len, examples)), model.BATCH_SIZE):
+    for indices in in_batches(range(len(examples)), list(map(len, examples)), model.batch_size(examples)):
         batch = collate([examples[at] for at in indices], model.ontology.vector_width)
         targets = batch["targets"]
         chosen = model.predict(as_served(batch))["actions"].argmax(axis=1)

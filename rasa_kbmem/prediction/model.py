@@ -119,9 +119,12 @@ class Model(ABC):
         for name, earlier in self.weights.items():
             # New words and actions come after the old ones.
             weights[name][tuple(map(slice, earlier.shape))] = earlier
-        plan = self.plan(batches_per_epoch(len(examples), self.BATCH_SIZE))
+        plan = self.plan(batches_per_epoch(len(examples), self.batch_size(examples)))
         batches = self._batches(examples, self.batcher(extractor, random), len(devices), random)
         return examples, Trainer(network, weights, plan, devices), batches
+
+    def batch_size(self, examples: Sequence[Any]) -> int:
+        return self.BATCH_SIZE
 
     def plan(self, batches: int) -> Plan:
         if self.settings.epochs:
@@ -135,7 +138,7 @@ class Model(ABC):
     def _batches(
         self, examples: Sequence[Any], batch_of: Batcher, parts: int, random: np.random.Generator
     ) -> Iterator[list[Batch]]:
-        for indices in deal(list(map(len, examples)), self.BATCH_SIZE, random):
+        for indices in deal(list(map(len, examples)), self.batch_size(examples), random):
             # With fewer examples than devices, some are repeated, since every device needs work.
             yield [
                 batch_of([examples[at] for at in indices[part::parts] or indices[:1]])

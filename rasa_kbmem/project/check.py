@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rasa_kbmem.adapters.consistency import slot_problems
+from rasa_kbmem.adapters.ensemble import SEVERAL_POLICIES
 from rasa_kbmem.adapters.knowledge import open_for_training
 from rasa_kbmem.adapters.options import PolicyOptions, language_in, parse_options
 from rasa_kbmem.adapters.project_files import (
@@ -14,10 +15,9 @@ from rasa_kbmem.adapters.project_files import (
     actions_of_newest_model,
     class_of,
     components,
+    import_project,
     read_config,
-    read_domain,
 )
-from rasa_kbmem.adapters.stories import read_blocks
 from rasa_kbmem.adapters.ted_options import TED_ONLY
 from rasa_kbmem.adapters.training_data import TrainingData
 from rasa_kbmem.analysis.contradictions import contradictions
@@ -71,8 +71,7 @@ def _findings(project: Path) -> Iterator[Finding]:
     for table in kb.tables.values():
         if isinstance(table, DatabaseTable):
             yield from (Finding(WARNING, text) for text in advice_on(table))
-    domain = read_domain(project)
-    blocks = read_blocks(project / "data", domain, may_be_empty=True)
+    domain, blocks = import_project(project)
     data = TrainingData.gather(options, blocks, domain, domain.responses, kb)
     if problems := list(data.problems(generates)):
         yield from (Finding(ERROR, text) for text in problems)
@@ -117,11 +116,8 @@ def _described(table: DataTable) -> str:
 def _config_findings(
     config: Mapping[str, Any], options: PolicyOptions, fills_values: bool
 ) -> Iterator[Finding]:
-    if fills_values and len(components(config, "TEDPolicy", *POLICIES)) > 1:
-        yield Finding(
-            ERROR,
-            "config.yml has a second policy that learns from text, so values cannot be filled in. Keep one.",
-        )
+    if fills_values and len(components(config, *POLICIES)) > 1:
+        yield Finding(ERROR, SEVERAL_POLICIES)
     for featurizer in components(config, FEATURIZER):
         if featurizer.get("knowledge_base") != options.knowledge_base:
             yield Finding(

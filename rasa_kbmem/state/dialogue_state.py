@@ -1,7 +1,9 @@
 """Where a conversation stands. It is a value: `update.update` gives the state after one more step."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import takewhile
 
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase
 from rasa_kbmem.dialogue import BotTurn, UserTurn
@@ -40,6 +42,12 @@ class Request:
     edits: tuple[Edit, ...] = ()
     # Whether any of its messages had a wording that stories lack. The next query then follows the edits.
     is_parsed: bool = False
+
+    @cached_property
+    def constraints(self) -> Mapping[str, Mention]:
+        """Its latest mention of each column."""
+        mentions = (heard.mention for heard in self.heard)
+        return {mention.column: mention for mention in mentions if mention.column not in (NUMBER, ORDINAL)}
 
 
 @dataclass(frozen=True)
@@ -115,6 +123,10 @@ class DialogueState:
         """Whether a query has been made since."""
         return heard.step < self.history.queried_at
 
+    def heard_since_query(self) -> Iterator[Heard]:
+        """The request's mentions that no query has used yet, the latest first."""
+        return takewhile(lambda heard: not self.is_queried(heard), reversed(self.request.heard))
+
     def source_of(self, clause: Clause) -> Heard | None:
         """The latest mention that gives the clause's value."""
         column = self.schema.columns.get(clause.column)
@@ -126,13 +138,8 @@ class DialogueState:
         values = ((heard, column.value_of(heard.mention.value, heard.mention.unit)) for heard in near)
         return next((heard for heard, value in values if value and column.holds(value, clause.value)), None)
 
-    def constraints(self) -> dict[str, Mention]:
-        """The request's latest mention of each column."""
-        mentions = (heard.mention for heard in self.request.heard)
-        return {mention.column: mention for mention in mentions if mention.column not in (NUMBER, ORDINAL)}
-
     def constraint_values(self) -> dict[str, str]:
-        return {column: m.value for column, m in self.constraints().items() if UNWANTED not in m.labels}
+        return {column: m.value for column, m in self.request.constraints.items() if UNWANTED not in m.labels}
 
     def wanted(self, table: str | None) -> Query:
         """The table's open query, with the edits that have been asked for since."""
@@ -151,7 +158,7 @@ class DialogueState:
         columns = self.schema.columns_of(table)
         clauses = (
             Clause(name, "has" if columns[name].type is Type.TAGS else "eq", mention.value)
-            for name, mention in self.constraints().items()
+            for name, mention in self.request.constraints.items()
             if name in columns and not mention.names_row
         )
         return self.schema.canonical(Query(tuple(clauses), table))

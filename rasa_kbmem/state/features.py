@@ -42,11 +42,11 @@ def mention_features(mention: Mention) -> list[str]:
 
 
 def state_features(state: DialogueState) -> list[str]:
-    return ["state", *state.facts, *_request_features(state), *_result_features(state), *_row_features(state)]
+    return ["state", *state.facts, *_request_features(state), *_result_features(state), *row_features(state)]
 
 
 def _request_features(state: DialogueState) -> list[str]:
-    features, constraints = [], state.constraints()
+    features, constraints = [], state.request.constraints
     for column, mention in constraints.items():
         if not mention.names_row:
             features += [GIVEN + column, f"{VALUE}{GIVEN}{column}={key_of(mention.value)}"]
@@ -54,7 +54,7 @@ def _request_features(state: DialogueState) -> list[str]:
     is_edited = state.request.is_parsed and state.request.edits
     if state.request.queries:
         features.append(QUERIED)
-        new = (heard.mention for heard in state.request.heard if not state.is_queried(heard))
+        new = (heard.mention for heard in state.heard_since_query())
         if is_edited or any(m.is_constraint or (m.column == NUMBER and PRONOUN not in m.labels) for m in new):
             features.append("changed since")
     return features
@@ -75,7 +75,7 @@ def _result_features(state: DialogueState) -> list[str]:
     return [*features, "listed"] if results.listed else features
 
 
-def _row_features(state: DialogueState) -> list[str]:
+def row_features(state: DialogueState) -> list[str]:
     row = state.focus.row
     if row is None:
         return [NO_ROW, "namesakes"] if state.focus.namesakes else [NO_ROW]

@@ -45,11 +45,11 @@ def test_a_missing_slot_comes_with_its_definition(tmp_path):
     assert "`kb_price: {type: any, mappings: [{type: custom}]}`" in training_error(tmp_path)
 
 
-def test_a_policy_whose_choice_cannot_be_foreseen_is_refused(tmp_path):
+def test_two_policies_that_fill_in_values_are_refused(tmp_path):
     project = configure(
         shop(tmp_path), [{"name": "rasa_kbmem.KBMemPolicy", "knowledge_base": "kb.csv"} for _ in range(2)]
     )
-    assert "cannot be filled in when KBMemPolicy chooses it" in training_error(project)
+    assert "has two policies of this plugin" in training_error(project)
 
 
 def altered(model, target, name, change):

@@ -62,3 +62,21 @@ def test_a_rule_that_queries(bot):
 @pytest.mark.parametrize("before", [[], ["a green lamp"]])
 def test_a_rule_whose_value_is_missing_falls_back(bot, before):
     assert bot.last(*before, "/code") == "Pardon?"
+
+
+@pytest.mark.parametrize("opening", ["/red", "a red lamp"])
+def test_values_are_filled_in_when_ted_wins(tmp_path, opening):
+    # The plugin's policy learns next to nothing, so that TED wins each turn.
+    ted = {"name": "TEDPolicy", "epochs": 60, "entity_recognition": False, "constrain_similarities": True}
+    policies = [ted, {"name": "rasa_kbmem.KBMemPolicy", "epochs": 1, "peak_learning_rate": 0.00001}]
+    pipeline = [{"name": "WhitespaceTokenizer"}, {"name": "CountVectorsFeaturizer"}]
+    told, files = (
+        [story(opening) + VERBATIM[1:5]],
+        {"data/nlu.yml": {"nlu": [{"intent": "red", "examples": "- red"}]}},
+    )
+    bot = Bot(train(small_bot(tmp_path, told, RESPONSES, KB, policies, pipeline, files=files)))
+    reply = bot.last(opening)
+    assert winners(bot)["utter_offer"] == "TEDPolicy"
+    assert reply in [
+        f"Try {name} for {price}." for name, _, price, _ in (row.split(",") for row in KB.split())
+    ]

@@ -2,9 +2,11 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 
 import pytest
 from rasa.model_training import train as rasa_train
+from rasa.model_training import train_core
 
 from rasa_kbmem.project.check import check_project
 from rasa_kbmem.yaml_files import read_yaml
@@ -129,3 +131,20 @@ def test_finetuning_with_a_new_action_is_refused_and_check_names_it(shop_model, 
     write(finetuned, {"domain.yml": read_yaml(finetuned / "domain.yml") | {"actions": ["action_wrap"]}})
     assert "Cannot finetune" in training_error(finetuned, model_to_finetune=str(shop_model))
     assert any("lacks action_wrap" in finding.text for finding in check_project(finetuned))
+
+
+def test_a_model_holds_no_path_and_serves_another_user_from_a_copy(shop_model, tmp_path, monkeypatch):
+    with tarfile.open(shop_model) as archive:
+        contents = [archive.extractfile(member).read() for member in archive if member.isfile()]
+    assert not any(bytes(shop_model.parents[1]) in each for each in contents)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    monkeypatch.chdir(copy_of(shop_model.parents[1], tmp_path / "copy"))
+    assert Bot(shop_model).last("a red lamp") == "Try Borealis for 20."
+
+
+def test_core_training_reads_the_language(tmp_path):
+    shop(tmp_path, stories=[story("/hallo", "utter_none")], parses=True)
+    edit(tmp_path / "config.yml", "language: en", "language: de")
+    with inside(tmp_path):
+        model = train_core("domain.yml", "config.yml", "data", "models")
+    assert b'"language": "de"' in stored(tmp_path / model, "model.json")

@@ -58,3 +58,30 @@ def test_an_interrupted_run_resumes(project):
     after = runs(project)
     assert after["ted"] == before["ted"]
     assert after["config"]["training_seconds"] != before["config"]["training_seconds"]
+
+
+def test_ted_is_told_what_a_query_found_in_training_and_in_tests(project):
+    folder = next((project / "out" / "runs").glob("ted-*"))
+    assert read_yaml(folder / "domain.yml")["slots"]["kbmem_status"]["type"] == "categorical"
+
+    def status_before(action, path):
+        for steps in (each["steps"] for each in read_yaml(path)["stories"]):
+            if {"action": action} in steps:
+                slots = (
+                    slot
+                    for step in steps[: steps.index({"action": action})]
+                    for slot in step.get("slot_was_set", ())
+                )
+                return [slot["kbmem_status"] for slot in slots if "kbmem_status" in slot][-1]
+
+    training, tests = folder / "data" / "stories.yml", next((folder / "tests").rglob("*.yml"))
+    assert [status_before(each, training) for each in ("utter_none", "utter_offer")] == ["none", "found"]
+    assert status_before("utter_no_more", tests) == "exhausted"
+
+
+def test_each_config_trains_as_its_user_would_and_the_report_says_how(project):
+    settings = json.loads((project / "out" / "report.json").read_text())["settings"]
+    assert settings["ted"].startswith("# rasa train, with Rasa's default augmentation")
+    assert "max_history: 5" in settings["ted"] and "KBEntityFeaturizer" in settings["ted"]
+    page = (project / "out" / "report.html").read_text()
+    assert "max_history: 5" in page and "Differences from config" in page

@@ -2,10 +2,13 @@
 
 import json
 
+import pytest
+from sacrebleu import corpus_bleu
+
 from rasa_kbmem.evaluation.evaluate import evaluate
 from rasa_kbmem.evaluation.metrics import bleu
 from tests.bots import stories_file, story, write
-from tests.shop import search
+from tests.shop import STORIES, search
 
 
 def evaluated(model, folder, *turns):
@@ -47,3 +50,21 @@ def test_bleu_counts_a_value_with_underscores_as_one_word():
     # Of the four words, one is wrong, and so is the only run of four.
     assert bleu(["go to the palo_alto_cafe"], ["go to the palo_alto_garage"]) < 60
     assert round(bleu(["go to the palo_alto_cafe"], ["Go to the palo_alto_cafe"])) == 100
+
+
+def test_bleu_is_sacrebleus_own_where_replies_repeat():
+    said = ["go to the north gate now", "there is none", "go to the north gate now", "it is at 5 pm"]
+    told = ["go to the south gate now", "there is none", "go to the south gate now", "it is at 6 pm today"]
+    assert bleu(said, told) == pytest.approx(corpus_bleu(said, [told], tokenize="none").score)
+
+
+def test_batches_give_what_single_predictions_do(shop_model, tmp_path):
+    stories = [*STORIES, story(*search("red", "Aurora"), "i will buy it", "utter_code")]
+    reports = [
+        evaluate(shop_model, write(tmp_path, {"s.yml": stories_file(*stories * times)}) / "s.yml", tmp_path)
+        for times in (1, 20)  # so few stories are all timed, one prediction at a time
+    ]
+    assert reports[1]["per_dialogue"] == {
+        name: 20 * each for name, each in reports[0]["per_dialogue"].items()
+    }
+    assert 0 < reports[0]["wrong_rate"] < 1

@@ -1,6 +1,7 @@
 """Training says which of its own stories the policy gets wrong, and why."""
 
-from tests.bots import small_bot, story, train
+from rasa_kbmem.adapters.player import Player
+from tests.bots import small_bot, stories_file, story, train
 
 GREETING = story("/greet", "utter_hello")
 
@@ -24,3 +25,17 @@ def test_stories_that_are_learned_give_no_warning(tmp_path, caplog):
     train(small_bot(tmp_path, [GREETING, story("/bye", "utter_bye")]))
     assert "Learning from 2 dialogues" in caplog.text
     assert "gets stories wrong" not in caplog.text
+
+
+def test_the_network_learns_a_thousand_intents_with_one_story_each(tmp_path):
+    first, *others = (story(f"/ask{n}", f"utter_answer{n}") for n in range(1000))
+    responses = {f"utter_answer{n}": f"answer {n}" for n in range(1000)}
+    policies = [{"name": "rasa_kbmem.KBMemPolicy", "dialogues": "more"}]
+    domain, files = {"intents": [f"ask{n}" for n in range(1, 1000)]}, {"more/s.yml": stories_file(*others)}
+    player = Player(train(small_bot(tmp_path, [first], responses, None, policies, None, domain, files)))
+    for n in range(0, 1000, 37):
+        (done,) = player.chat(f"/ask{n}")  # one conversation, so each comes after another
+        assert done.texts == [f"answer {n}"]
+        (done,) = player.chat(f"/ask{n}", f"user {n}")
+        unmasked = player.predictor(done.before)._run()["actions"][0]
+        assert player.policy.model.ontology.actions[unmasked.argmax()] == done.action

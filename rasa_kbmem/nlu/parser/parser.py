@@ -1,8 +1,11 @@
 """Parses messages against a knowledge base, and stores what it needs for that in a model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
@@ -20,16 +23,24 @@ from rasa_kbmem.nlu.parser.encoder import (
     with_adapters_merged,
 )
 from rasa_kbmem.nlu.parser.inputs import inputs_of
-from rasa_kbmem.nlu.parser.linker import Linker
+from rasa_kbmem.nlu.parser.linker import Linked, Linker
 from rasa_kbmem.nlu.parser.network import WEIGHTS, Tagger
 from rasa_kbmem.nlu.parser.phrases import COMMON_WORDS, PhraseVectors, known_in
 from rasa_kbmem.nlu.parser.priors import with_priors
 from rasa_kbmem.nlu.parser.profiles import profiles_of
 from rasa_kbmem.parse import ACTS, Parse
+from rasa_kbmem.training.arrays import Arrays, Batch, stack
 from rasa_kbmem.training.graph import Compiled, Session
 from rasa_kbmem.training.weight_files import read_weights
 
 _ENCODER = "encoder.safetensors"
+_BATCH_SIZE = 16
+
+
+class _Message(NamedTuple):
+    place: int
+    linked: Linked
+    inputs: Arrays
 
 
 class Networks:
@@ -42,18 +53,39 @@ class Networks:
         self.embed = PhraseVectors(self.pieces, session, known_in(load_file(COMMON_WORDS)))
         self._tag = Compiled(Tagger().predict, session)
 
-    def parse(self, linker: Linker, text: str, today: date) -> Parse:
+    def parse(self, linker: Linker, texts: Sequence[str], today: date) -> list[Parse]:
+        """Several messages are tagged in batches, each while the next is linked."""
+        parses = [Parse()] * len(texts)
+        messages = (self._prepared(linker, at, texts[at], today) for at in _shortest_first(texts))
+        prepared = filter(None, messages)
+        batches = iter(lambda: list(islice(prepared, _BATCH_SIZE)), [])
+        with ThreadPoolExecutor(1) as runner:
+            run = runner.map if len(texts) > _BATCH_SIZE else map
+            for batch, outputs in run(lambda batch: (batch, self._tagged(batch)), batches):
+                for (at, linked, _), acts, labels in zip(
+                    batch, outputs["acts"], outputs["labels"], strict=True
+                ):
+                    labels = labels[1 : 1 + len(linked.words)]
+                    labels = with_priors(linked, linker.profiles, labels, ACTS[acts.argmax()])
+                    parses[at] = decode(linked, linker.profiles, acts, labels)
+        return parses
+
+    def _prepared(self, linker: Linker, at: int, text: str, today: date) -> _Message | None:
+        if len(text) > MAX_MESSAGE_CHARACTERS or not 0 < len(split_words(text)[0]) <= MAX_PARSED_WORDS:
+            return None
         linked = linker.link(text, today)
         if linked.is_foreign():
-            return Parse()
+            return None
         inputs = inputs_of(linked, linker, self.pieces)
-        if not 2 < len(inputs["pieces"]) < MOST_PIECES:  # its end was cut off, and may hold a constraint
-            return Parse()
-        outputs = self._tag({name: array[None] for name, array in inputs.items()})
-        labels = with_priors(
-            linked, linker.profiles, outputs["labels"][0, 1:], ACTS[outputs["acts"].argmax()]
-        )
-        return decode(linked, linker.profiles, outputs["acts"][0], labels)
+        # With the most pieces, its end was cut off, and may hold a constraint.
+        return _Message(at, linked, Arrays(inputs, 0)) if 2 < len(inputs["pieces"]) < MOST_PIECES else None
+
+    def _tagged(self, batch: Sequence[_Message]) -> Batch:
+        return self._tag(stack([message.inputs for message in batch]))
+
+
+def _shortest_first(texts: Sequence[str]) -> list[int]:
+    return sorted(range(len(texts)), key=lambda at: len(texts[at]))
 
 
 _shared: list[Networks] = []
@@ -83,10 +115,12 @@ class Parser:
 
     def parse(self, text: str, today: date) -> Parse:
         """A message that is empty or too long gets the act `other`."""
-        if len(text) > MAX_MESSAGE_CHARACTERS or not 0 < len(split_words(text)[0]) <= MAX_PARSED_WORDS:
-            return Parse()
-        if self._is_live:  # what is looked up may differ from turn to turn
-            return self._networks.parse(self._linker, text, today)
-        if (text, today) not in self._parses:
-            self._parses[text, today] = self._networks.parse(self._linker, text, today)
-        return self._parses[text, today]
+        return self.parse_all([text], today)[0]
+
+    def parse_all(self, texts: Sequence[str], today: date) -> list[Parse]:
+        known = {text: self._parses[text, today] for text in texts if (text, today) in self._parses}
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        known.update(zip(new, self._networks.parse(self._linker, new, today), strict=True))
+        if not self._is_live:  # or what is looked up may differ from turn to turn
+            self._parses.update(((text, today), known[text]) for text in new)
+        return [known[text] for text in texts]
