@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
-from itertools import islice
 from typing import Any, ClassVar
 
 from rasa.core.constants import RULE_POLICY_PRIORITY
@@ -202,7 +201,7 @@ class KBMemPolicy(Policy):
         model = self._model(extractor.ontology)
         logger.info("Learning from %d dialogues.", len(data.dialogues))
         failures = model.fit(data.dialogues, extractor, training_devices(self.options.use_gpu))
-        if failed := list(islice(failures, MAX_REPORTED)):
+        if failed := failures[:MAX_REPORTED]:
             causes = contradictions(extractor, data.dialogues) or [_NO_CONTRADICTION]
             lines = "\n".join(f"- {line}" for line in failed), "\n".join(f"- {line}" for line in causes)
             logger.warning("The policy gets stories wrong, among them:\n%s\nWhy:\n%s", *lines)

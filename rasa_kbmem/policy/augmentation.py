@@ -25,11 +25,9 @@ class Augmentation:
     def __init__(self, vocabulary: Vocabulary, random: np.random.Generator, has_few_stories: bool) -> None:
         self._random = random
         self._swap = SWAP_CONTEXT * (1.0 if has_few_stories else SWAP_WITH_MANY_STORIES)
-        names = vocabulary.names
-        self._is_value = np.array([name.startswith(VALUE) for name in names])
-        self._is_retired = np.array([name.startswith(RETIRED) for name in names])
-        self._is_intent = np.array([name.startswith(INTENT) for name in names])
-        self._is_word = np.array([name.startswith("word:") for name in names])
+        self._is_value, self._is_retired, self._is_intent, self._is_word = (
+            having_prefix(vocabulary, prefix) for prefix in (VALUE, RETIRED, INTENT, "word:")
+        )
 
     def __call__(self, batch: Batch) -> Batch:
         batch = dict(batch)
@@ -41,13 +39,6 @@ class Augmentation:
             ids, dialogues = batch[f"{name}_ids"], batch[f"{name}_bags"] // width
             _drop(batch, name, self._is_retired[ids] | (self._is_value[ids] & forgets_values[dialogues]))
         self._disturb_context(batch)
-        return batch
-
-    def undamaged(self, batch: Batch) -> Batch:
-        """The batch as serving would see it: without the features that have left the vocabulary."""
-        batch = dict(batch)
-        for name in ("turns", "states"):
-            _drop(batch, name, self._is_retired[batch[f"{name}_ids"]])
         return batch
 
     def _disturb_context(self, batch: Batch) -> None:
@@ -84,6 +75,17 @@ class Augmentation:
         utterances[steps[has_both & (draw > 1 - FORGET_TEXT)]] = blank
         batch["utterances"] = utterances.reshape(batch["utterances"].shape)
         _drop(batch, "turns", has_both & (draw < FORGET_INTENT))
+
+
+def having_prefix(vocabulary: Vocabulary, prefix: str) -> np.ndarray:
+    return np.array([name.startswith(prefix) for name in vocabulary.names])
+
+
+def without_features(batch: Batch, is_dropped: np.ndarray) -> Batch:
+    batch = dict(batch)
+    for name in ("turns", "states"):
+        _drop(batch, name, is_dropped[batch[f"{name}_ids"]])
+    return batch
 
 
 def _drop(batch: Batch, name: str, dropped: np.ndarray) -> None:

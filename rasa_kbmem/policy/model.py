@@ -1,6 +1,6 @@
 """Trains the default policy, and holds the result."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
 from statistics import fmean
@@ -18,21 +18,25 @@ from rasa_kbmem.policy.mask import ActionMask
 from rasa_kbmem.policy.memory import Encoder, Example, Memory
 from rasa_kbmem.policy.network import KBMem
 from rasa_kbmem.policy.predictor import PolicyPredictor
-from rasa_kbmem.policy.self_test import failed_stories
+from rasa_kbmem.policy.self_test import MOST_FAILURES, failed_stories
 from rasa_kbmem.policy.value_features import telling_types, type_of
 from rasa_kbmem.prediction.model import Batcher, Model
 from rasa_kbmem.prediction.predictor import Predictor
 from rasa_kbmem.state.features import VALUE
+from rasa_kbmem.training.batches import batches_per_epoch
+from rasa_kbmem.training.plan import Plan
 from rasa_kbmem.training.settings import Settings
 
 # Larger sets show by themselves what matters, and what follows what.
 _FEW_STORIES = 300
 # The turns in a batch, for each action. With far fewer, each comes up so seldom that the loss never falls.
 _TURNS_PER_ACTION = 0.4
+_RARE, _FEWEST_MORE_UPDATES = 0.05, 80
 
 
 class PolicyModel(Model):
     READS_VECTORS = READS_PARSES = KEEPS_NO_ROWS = True
+    FEWEST_EPOCHS = 0
     DEFAULTS = Settings(width=48, hops=2, learning_rate=8e-3)
 
     def network(self) -> KBMem:
@@ -76,10 +80,26 @@ class PolicyModel(Model):
             for predictor, probabilities in zip(waiting, outputs["actions"].tolist(), strict=True):
                 predictor.found.network = probabilities
 
-    def failed_stories(
-        self, kb: KnowledgeBase, dialogues: Sequence[Dialogue], examples: Sequence[Example]
-    ) -> Iterator[str]:
-        return failed_stories(self, kb, dialogues, examples[: len(dialogues)])  # the rest are joined ones
+    def fit(
+        self, dialogues: Sequence[Dialogue], extractor: MentionExtractor, devices: Sequence[str]
+    ) -> list[str]:
+        """A large set is left as soon as the loss is low. Training goes on if some story is then wrong."""
+        examples, trainer, batches = self.prepare(dialogues, extractor, devices)
+        self.weights = trainer.fit(batches)
+        failed = failed_stories(self, extractor.kb, dialogues, examples)
+        if failed and not (self.settings.epochs or self.notes["has_few_stories"]):
+            # Where most stories fail, people's replies vary, and none is worth more than another.
+            stressed = list(failed) if len(failed) < min(MOST_FAILURES, _RARE * len(dialogues)) else []
+            left = Model.FEWEST_EPOCHS * batches_per_epoch(len(examples), self.batch_size(examples))
+            left -= trainer.updates_made
+            if stressed or left > 0:
+                random = np.random.default_rng(self.settings.random_seed + 1)
+                trainer.plan = Plan(max(left, _FEWEST_MORE_UPDATES), self.settings.learning_rate / 2)
+                batch_of = self.batcher(extractor, random)
+                self.weights = trainer.fit(self.batches(examples, batch_of, len(devices), random, stressed))
+                del self.predict  # it holds the earlier weights
+                failed = failed_stories(self, extractor.kb, dialogues, examples)
+        return list(failed.values())
 
     @cached_property
     def encoder(self) -> Encoder:

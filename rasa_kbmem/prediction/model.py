@@ -33,6 +33,8 @@ Batcher = Callable[[Sequence[Any]], Batch]
 class Model(ABC):
     DEFAULTS: ClassVar[Settings]
     BATCH_SIZE: ClassVar[int] = 16
+    # Even when the loss is soon low, so that every story is seen.
+    FEWEST_EPOCHS: ClassVar[int] = 3
     READS_VECTORS: ClassVar[bool] = False
     READS_PARSES: ClassVar[bool] = False
     KEEPS_NO_ROWS: ClassVar[bool] = False
@@ -88,19 +90,16 @@ class Model(ABC):
     def predict(self) -> Compiled:
         return Compiled(self.network().predict, self.weights)
 
-    def failed_stories(
-        self, kb: KnowledgeBase, dialogues: Sequence[Dialogue], examples: Sequence[Any]
-    ) -> Iterator[str]:
-        """Where the model leaves its training stories. The comparison models and generators do not check."""
-        return iter(())
-
     def fit(
         self, dialogues: Sequence[Dialogue], extractor: MentionExtractor, devices: Sequence[str]
-    ) -> Iterator[str]:
-        """Train, from any present weights, and return `failed_stories`. `extractor` comes from `analyse`."""
-        examples, trainer, batches = self.prepare(dialogues, extractor, devices)
+    ) -> list[str]:
+        """Train, from any present weights. `extractor` comes from `analyse`.
+
+        Returns where the model leaves its own stories. The comparison models and generators do not check.
+        """
+        _, trainer, batches = self.prepare(dialogues, extractor, devices)
         self.weights = trainer.fit(batches)
-        return self.failed_stories(extractor.kb, dialogues, examples)
+        return []
 
     def prepare(
         self, dialogues: Sequence[Dialogue], extractor: MentionExtractor, devices: Sequence[str]
@@ -120,7 +119,7 @@ class Model(ABC):
             # New words and actions come after the old ones.
             weights[name][tuple(map(slice, earlier.shape))] = earlier
         plan = self.plan(batches_per_epoch(len(examples), self.batch_size(examples)))
-        batches = self._batches(examples, self.batcher(extractor, random), len(devices), random)
+        batches = self.batches(examples, self.batcher(extractor, random), len(devices), random)
         return examples, Trainer(network, weights, plan, devices), batches
 
     def batch_size(self, examples: Sequence[Any]) -> int:
@@ -130,15 +129,22 @@ class Model(ABC):
         if self.settings.epochs:
             updates = self.settings.epochs * max(batches, _FEWEST_UPDATES_PER_EPOCH)
             return Plan(updates, self.settings.learning_rate)
-        return OpenPlan.for_data(batches, self.settings.learning_rate)
+        return OpenPlan.for_data(batches, self.settings.learning_rate, self.FEWEST_EPOCHS)
 
     def _splitter(self, extractor: MentionExtractor) -> Splitter:
         return Splitter(extractor.matcher, self.notes.get("values", {}))
 
-    def _batches(
-        self, examples: Sequence[Any], batch_of: Batcher, parts: int, random: np.random.Generator
+    def batches(
+        self,
+        examples: Sequence[Any],
+        batch_of: Batcher,
+        parts: int,
+        random: np.random.Generator,
+        stressed: Sequence[int] = (),
     ) -> Iterator[list[Batch]]:
-        for indices in deal(list(map(len, examples)), self.batch_size(examples), random):
+        """One of the `stressed` examples is added to each batch."""
+        for dealt in deal(list(map(len, examples)), self.batch_size(examples), random):
+            indices = [*dealt, random.choice(stressed)] if stressed else dealt
             # With fewer examples than devices, some are repeated, since every device needs work.
             yield [
                 batch_of([examples[at] for at in indices[part::parts] or indices[:1]])

@@ -33,6 +33,8 @@ class Trainer:
         self, network: Network, weights: Mapping[str, np.ndarray], plan: Plan, devices: Sequence[str]
     ) -> None:
         self._network, self.plan, self._devices = network, plan, devices
+        self.updates_made = 0
+        self._step: tf.types.experimental.ConcreteFunction | None = None
         self._shapes = {name: value.shape for name, value in weights.items()}
         self._sizes = [value.size for value in weights.values()]
         self._initial = np.concatenate([value.ravel() for value in weights.values()])
@@ -42,17 +44,21 @@ class Trainer:
             self._moments = [tf.Variable(np.zeros_like(self._initial)) for _ in _BETAS]
 
     def fit(self, batches: Iterator[Sequence[Batch]]) -> Weights:
-        """Each item of `batches` is one batch, in as many parts as there are devices."""
-        logger.info("Training on %s.", ", ".join(self._devices))
+        """Follows `plan`, from where it last stopped. A batch comes in one part for each device."""
         plan, parts, update = self.plan, next(batches), 0
-        step, inputs = self.trace(parts), _tensors(parts)
+        if self._step is None:
+            logger.info("Training on %s.", ", ".join(self._devices))
+            self._step = self.trace(parts)
+        step, inputs, made = self._step, _tensors(parts), self.updates_made
         with (
             tqdm(total=plan.updates, desc="Updates") as progress,
             ThreadPoolExecutor(1) as runner,
             unoptimised(),
         ):
             while update < plan.updates:
-                rates = np.array([plan.rate_at(update), *(b ** (update + 1) for b in _BETAS)], np.float32)
+                rates = np.array(
+                    [plan.rate_at(update), *(b ** (made + update + 1) for b in _BETAS)], np.float32
+                )
                 # The next batch is made while this one runs.
                 upcoming = runner.submit(lambda: _tensors(next(batches)))
                 loss = float(step(tf.constant(rates), *inputs))
@@ -64,6 +70,7 @@ class Trainer:
                 progress.total = plan.updates
                 progress.set_postfix_str(f"loss={loss:.4f}", refresh=False)
                 progress.update()
+        self.updates_made += update
         pieces = np.split(self._flat.numpy(), np.cumsum(self._sizes)[:-1])
         return {
             name: piece.reshape(shape)

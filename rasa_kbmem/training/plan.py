@@ -32,14 +32,13 @@ class OpenPlan(Plan):
     """Holds the rate while the loss falls, so that hard or large data gets more updates than easy data."""
 
     window: int = _SHORTEST_WINDOW
-    # Even when the loss is soon low, this many updates are made, so that every story is seen.
-    fewest: int = 0
+    fewest: int = 0  # updates
     _losses: list[float] = field(default_factory=list)
 
     @classmethod
-    def for_data(cls, batches_per_epoch: int, learning_rate: float) -> "OpenPlan":
+    def for_data(cls, batches_per_epoch: int, learning_rate: float, fewest_epochs: int) -> "OpenPlan":
         window = min(max(batches_per_epoch, _SHORTEST_WINDOW), _LONGEST_WINDOW)
-        plan = cls(0, learning_rate, window=window, fewest=3 * batches_per_epoch)
+        plan = cls(0, learning_rate, window=window, fewest=fewest_epochs * batches_per_epoch)
         plan._hold_until(2 * window)
         return plan
 

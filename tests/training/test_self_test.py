@@ -1,7 +1,7 @@
 """Training says which of its own stories the policy gets wrong, and why."""
 
 from rasa_kbmem.adapters.player import Player
-from tests.bots import small_bot, stories_file, story, train
+from tests.bots import Bot, small_bot, stories_file, story, train
 
 GREETING = story("/greet", "utter_hello")
 
@@ -39,3 +39,14 @@ def test_the_network_learns_a_thousand_intents_with_one_story_each(tmp_path):
         (done,) = player.chat(f"/ask{n}", f"user {n}")
         unmasked = player.predictor(done.before)._run()["actions"][0]
         assert player.policy.model.ontology.actions[unmasked.argmax()] == done.action
+
+
+def test_training_goes_on_until_a_rare_story_among_many_is_learned(tmp_path, caplog):
+    common = [story("/greet", "utter_hello", f"/ask{n % 2}", f"utter_answer{n % 2}") for n in range(8000)]
+    rare = story("/ask1", "utter_answer1", "/greet", "utter_again")
+    policies = [{"name": "rasa_kbmem.KBMemPolicy", "dialogues": "more"}]
+    project = small_bot(
+        tmp_path, [*common[:2], rare], policies=policies, files={"more/s.yml": stories_file(*common)}
+    )
+    assert Bot(train(project)).last("/ask1", "/greet") == "utter_again"
+    assert "gets stories wrong" not in caplog.text
