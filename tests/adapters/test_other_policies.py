@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.bots import Bot, small_bot, stories_file, story, train
+from tests.bots import Bot, small_bot, story, train
 from tests.shop import KB, RESPONSES, STORIES
 
 RULES = """\
@@ -66,16 +66,11 @@ def test_a_rule_whose_value_is_missing_falls_back(bot, before):
 
 @pytest.mark.parametrize("opening", ["/red", "a red lamp"])
 def test_values_are_filled_in_when_ted_wins(tmp_path, opening):
-    ted = {"name": "TEDPolicy", "epochs": 40, "entity_recognition": False, "constrain_similarities": True}
-    policies = [ted, {"name": "rasa_kbmem.KBMemPolicy", "dialogues": "more"}]
+    ted = {"name": "TEDPolicy", "epochs": 30, "entity_recognition": False, "priority": 2}
+    ted |= {"ranking_length": 1, "renormalize_confidences": True}  # so it is always sure
+    policies, told = [ted, {"name": "rasa_kbmem.KBMemPolicy"}], [story(opening) + VERBATIM[1:5]]
     pipeline = [{"name": "WhitespaceTokenizer"}, {"name": "CountVectorsFeaturizer"}]
-    told = [story(opening) + VERBATIM[1:5]]
-    # Only the plugin's policy reads these, and they leave it unsure of what follows the query.
-    others = (told[0][:3] + story(action) for action in ("utter_none", "utter_no_more", "utter_no_more"))
-    files = {
-        "more/s.yml": stories_file(*others),
-        "data/nlu.yml": {"nlu": [{"intent": "red", "examples": "- red"}]},
-    }
+    files = {"data/nlu.yml": {"nlu": [{"intent": "red", "examples": "- red"}]}}
     bot = Bot(train(small_bot(tmp_path, told, RESPONSES, KB, policies, pipeline, files=files)))
     reply = bot.last(opening)
     assert winners(bot)["utter_offer"] == "TEDPolicy"

@@ -130,6 +130,30 @@ def test_a_spreadsheet(tmp_path):
     assert list(kb_in(path, tables=["trips"]).tables) == ["trips"]
 
 
+@pytest.mark.parametrize(
+    ("number", "pattern", "spoken"),
+    [
+        (0.15, "0%", "15%"),
+        (0.125, "0%", "12.5%"),
+        (9, '"€"#,##0', "€9"),
+        (9.5, "[$£-809]#,##0.00;[Red]-[$£-809]#,##0.00", "£9.50"),
+        (-4, '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\)', "-$4.00"),
+        (1200, "#,##0\\ [$€-407]", "1200 €"),
+        (2.5, '0.0" kg"', "2.5 kg"),
+        (501, "00000", "00501"),
+        (3.14159, "0.00", "3.14159"),
+        (12000, '#,##0,"k"', "12000"),
+    ],
+)
+def test_a_spreadsheets_number_is_what_its_format_shows(tmp_path, number, pattern, spoken):
+    book = openpyxl.Workbook()
+    for row, cells in enumerate([("name", "amount"), ("Ada", number)], 3):
+        for column, value in enumerate(cells, 2):
+            book.active.cell(row, column, value).number_format = pattern
+    book.save(path := tmp_path / "kb.xlsx")
+    assert rows_in(path) == [{"name": "Ada", "amount": spoken}]
+
+
 def test_a_database_with_several_tables_needs_them_named(tmp_path):
     with sqlite3.connect(path := tmp_path / "kb.db") as database:
         database.executescript(

@@ -1,6 +1,7 @@
 """Spreadsheets: one table for each sheet."""
 
 import re
+from collections.abc import Mapping, Sequence
 from datetime import datetime, time
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from rasa_kbmem.backends.raw_table import RawTable, Wanted, select_tables
 from rasa_kbmem.backends.sources.grid import Lines, table_in
+from rasa_kbmem.backends.sources.number_formats import shown_numbers
 from rasa_kbmem.errors import KBMemError
 from rasa_kbmem.schema.values import as_text
 
@@ -30,15 +32,19 @@ def read_workbook(path: Path, wanted: Wanted) -> list[RawTable]:
     }
     # A sheet of notes has a single column.
     titles = [title for title, sheet in filled.items() if wanted or sheet.width > 1] or list(filled)
-    return [
-        table_in(name, f"{path}, sheet '{filled[title].name}'", partial(_lines, filled[title]))
-        for name, title in select_tables(str(path), titles, wanted, needs_choice=True).items()
-    ]
+    tables = []
+    for name, title in select_tables(str(path), titles, wanted, needs_choice=True).items():
+        sheet = filled[title]
+        lines = partial(_lines, sheet, shown_numbers(path, sheet.name))
+        tables.append(table_in(name, f"{path}, sheet '{sheet.name}'", lines))
+    return tables
 
 
-def _lines(sheet: CalamineSheet) -> Lines:
-    first = sheet.start[0] + 1 if sheet.start else 1
-    return ((number, list(map(_cell, cells))) for number, cells in enumerate(sheet.to_python(), first))
+def _lines(sheet: CalamineSheet, shown: Sequence[Mapping[int, str]]) -> Lines:
+    top, left = sheet.start or (0, 0)
+    for number, cells in enumerate(sheet.to_python(), top):
+        numbers = shown[number] if number < len(shown) else {}
+        yield number + 1, [numbers.get(at) or _cell(value) for at, value in enumerate(cells, left)]
 
 
 def _cell(value: Any) -> str:

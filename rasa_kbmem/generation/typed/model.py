@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rasa_kbmem.generation.model import GeneratorModel
+from rasa_kbmem.generation.pairing import is_true_to_rows
 from rasa_kbmem.generation.predictor import Prompt
 from rasa_kbmem.generation.row_ranking import Evidence, Fit
 from rasa_kbmem.generation.typed import features as typed
@@ -47,7 +48,8 @@ class TypedModel(GeneratorModel):
         """Plain words, learned from a fixed reply, can spell a value that no row and no turn has."""
         kb, at_hand = script.state.kb, {*script.near, *(cell.name for cell in prompt.cells)}
         spelled_values = (w for w in script.splitter.split(self.typography.join(words), {}) if w.columns)
-        return all(word.name in at_hand or kb.links(key_of(word.spelling)) for word in spelled_values)
+        is_known = all(word.name in at_hand or kb.links(key_of(word.spelling)) for word in spelled_values)
+        return is_known and is_true_to_rows(script, words)
 
     def damage(self, batch: Batch, random: np.random.Generator) -> None:
         super().damage(batch, random)
