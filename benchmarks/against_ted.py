@@ -8,11 +8,14 @@ from statistics import median
 from benchmarks import harness
 from benchmarks.corpora import convert, files, first_dialogues
 from benchmarks.harness import IS_QUICK, POLICY, WORK, command
+from rasa_kbmem.adapters.stories import read_blocks, stories_in
 from rasa_kbmem.evaluation.level_field import LevelField
 from rasa_kbmem.project.layout import write_project
 from rasa_kbmem.yaml_files import read_yaml, yaml_text
 
 TED = {"name": "TEDPolicy", "max_history": 5, "constrain_similarities": True, "entity_recognition": False}
+# TED needs no augmented stories to get these corpora right, and trains faster without them.
+NO_AUGMENTATION = ("--augmentation", "0")
 FLOOR = {"name": "benchmarks.floor.FloorPolicy"}
 HEADER = ["rasa train, s", "Policy's training, s", "Peak memory, MB", "Model, MB"]
 SERVING = {
@@ -21,7 +24,7 @@ SERVING = {
     "p99": "p99, ms",
     "p50 at 500": "p50 at 500 turns, ms",
 }
-_MOST_RUNS, _ENOUGH_SECONDS = 5, 60
+_RUNS = 3
 
 
 def probe(project, *arguments):
@@ -38,16 +41,24 @@ def actions_right(project):
     return percentage(project / "results" / "report.json", "action_accuracy")
 
 
-def training(project, *arguments):
-    """With no cache. A short training is noisy, so it is the median of several."""
-    runs = []
-    while len(runs) < _MOST_RUNS and sum(run["seconds"] for run in runs) < _ENOUGH_SECONDS:
-        for made in ("models", ".rasa"):
-            shutil.rmtree(project / made, ignore_errors=True)
-        runs.append(probe(project, "train", *arguments))
+def one_training(project, *arguments):
+    for made in ("models", ".rasa"):
+        shutil.rmtree(project / made, ignore_errors=True)
+    return probe(project, "train", *arguments)
+
+
+def training(project, *arguments, runs=()):
+    """The median of several runs with no cache, and their range. `runs` are those already made."""
+    runs = [*runs, *(one_training(project, *arguments) for _ in range(_RUNS - len(runs)))]
+    times = sorted(run["seconds"] for run in runs)
     seconds, fit, memory = (median(run[name] for run in runs) for name in ("seconds", "fit", "memory_mb"))
     size = next((project / "models").glob("*.tar.gz")).stat().st_size / 1e6
-    return [f"{seconds:.1f}", f"{fit:.1f}", f"{memory:.0f}", f"{size:.2f}"]
+    return [
+        f"{seconds:.1f} ({times[0]:.1f} to {times[-1]:.1f})",
+        f"{fit:.1f}",
+        f"{memory:.0f}",
+        f"{size:.2f}",
+    ]
 
 
 def copy_with(source, name, policies):
@@ -64,12 +75,15 @@ def copy_with(source, name, policies):
 
 
 def in_data(source, name, policy, *featurizers):
-    """A copy of a converted project with all its stories in data/, and with entities and request slots."""
+    """A copy of a converted project with all its stories in data/, annotated as `compare` does it."""
     os.chdir(source)
     own, project = read_yaml(source / "config.yml"), copy_with(source, name, [])
-    field = LevelField([own], None, source / "data")
     config = own | {"pipeline": [*own["pipeline"], *featurizers], "policies": [policy]}
+    field = LevelField([own, config], None, source / "data")
     contents, _ = field.project(config, field.size, 1, project)
+    if field.tells(config):
+        shutil.rmtree(project / "tests")
+        contents |= field.told_tests(stories_in(read_blocks(source / "tests", None)))
     for path in contents:
         (project / path).unlink(missing_ok=True)
     write_project(project, contents)
@@ -86,19 +100,27 @@ def babi():
     source = convert("babi5-speed", "babi", files("babi/*task5*trn.txt"), [dev], files("babi/*kb-all.txt"))
     (own,) = read_yaml(source / "config.yml")["policies"]
 
-    def row(label, project):
-        trained, served = training(project, "--augmentation", "0"), probe(project, "serve", "tests")
-        return [label, *trained, *(f"{served[name]:.2f}" for name in SERVING), actions_right(project)]
+    def row(label, project, accuracy=None, *flags, runs=()):
+        trained, served = training(project, *flags, runs=runs), probe(project, "serve", "tests")
+        return [
+            label,
+            *trained,
+            *(f"{served[name]:.2f}" for name in SERVING),
+            accuracy or actions_right(project),
+        ]
 
     yield ["", *HEADER, *SERVING.values(), "Actions right, %"]
     yield row("KBMemPolicy, dialogues/", copy_with(source, "speed-own", [own]))
-    yield row("A policy that does nothing, one story", copy_with(source, "speed-floor", [FLOOR]))
+    yield row("A policy that does nothing, one story", copy_with(source, "speed-floor", [FLOOR]), "-")
     without_folder = {name: value for name, value in own.items() if name != "dialogues"}
     yield row("KBMemPolicy, data/", in_data(source, "speed-data", without_folder))
     for epochs in range(3, 9):
-        yield (cells := row(f"TEDPolicy, epochs: {epochs}", with_ted(source, "speed-ted", epochs)))
-        if float(cells[-1]) == 100:
+        project = with_ted(source, "speed-ted", epochs)
+        first, accuracy = one_training(project, *NO_AUGMENTATION), actions_right(project)
+        if float(accuracy) == 100:
+            yield row(f"TEDPolicy, epochs: {epochs}", project, accuracy, *NO_AUGMENTATION, runs=[first])
             break
+        yield [f"TEDPolicy, epochs: {epochs}", *["-"] * (len(HEADER) + len(SERVING)), accuracy]
 
 
 def _financial_demo(name, seed):
@@ -127,7 +149,7 @@ def financial_demo():
 
 def financial_demo_held_out():
     """Both get all of the bot's own test stories right, so a quarter of its training stories is held out."""
-    yield ["Without Memoization", "Held-out actions right, %", "rasa train core --augmentation 0, s"]
+    yield ["Without Memoization", "Held-out actions right, %", "rasa train core, s"]
     for name in [POLICY] if IS_QUICK else (POLICY, "TEDPolicy"):
         project, policies = _financial_demo(name, 1)
         (project / "config.yml").write_text(
@@ -140,7 +162,7 @@ def financial_demo_held_out():
             del content["stories"][3::4]
             path.write_text(yaml_text(content))
         (project / "held_out.yml").write_text(yaml_text({"version": "3.1", "stories": held_out}))
-        cost = command(project, "rasa", "train", "core", "--augmentation", "0")
+        cost = command(project, "rasa", "train", "core")
         command(project, "rasa", "test", "core", "--stories", "held_out.yml", "--no-plot")
         yield [name, percentage(project / "results" / "story_report.json", "accuracy"), f"{cost.seconds:.1f}"]
 

@@ -4,11 +4,11 @@ import hashlib
 import json
 import os
 import shutil
+import sys
 from argparse import ArgumentParser
 from pathlib import Path
 
 from tabulate import tabulate
-from tqdm import tqdm
 
 from rasa_kbmem.evaluation.measuring import run_module
 from rasa_kbmem.yaml_files import read_yaml, yaml_text
@@ -50,7 +50,10 @@ def run_parts(description, parts):
         parser.error(f"there is no part {', '.join(unknown)}")
     WORK.mkdir(parents=True, exist_ok=True)
     for name in chosen:
-        rows = list(tqdm(names[name](), name, unit="row", disable=None))
+        rows = []
+        for row in names[name]():
+            print(*row, sep=" | ", file=sys.stderr, flush=True)  # a part may take an hour
+            rows.append(row)
         print(f"\n{name}\n\n{tabulate(rows, 'firstrow', 'github', disable_numparse=True)}", flush=True)
 
 

@@ -39,8 +39,8 @@ def _own_commands(folder, dialogues, rows):
     }
 
 
-def _any_policys_commands(project):
-    train = "rasa train --augmentation 0"
+def _any_policys_commands(project, *flags):
+    train = " ".join(["rasa train", *flags])
     fresh = command(project, *train.split())
     return {
         "`rasa train`, s": f"{fresh.seconds:.1f}",
@@ -77,7 +77,11 @@ def _column(dialogues, rows, epochs):
     own, bot = _own_commands(folder, dialogues, rows), folder / "bot"
     ted = epochs and against_ted.with_ted(bot, "interfaces/ted", epochs)
     floor = against_ted.copy_with(bot, "interfaces/floor", [against_ted.FLOOR])
-    each = [_any_policys_commands(project) if project else {} for project in (bot, ted, floor)]
+    each = [
+        _any_policys_commands(bot),
+        _any_policys_commands(ted, *against_ted.NO_AUGMENTATION) if ted else {},
+        _any_policys_commands(floor),
+    ]
     return own | {name: " / ".join(cells.get(name, "-") for cells in each) for name in each[0]}
 
 

@@ -53,7 +53,7 @@ def figures(played: Sequence["Played"], chooses_values: bool) -> dict[str, Any]:
     replies = [outcome for story in played for outcome in story.replies]
     listens = [outcome for story in played for outcome in story.outcomes if outcome.is_listening]
     can_be_right = chooses_values or not any(reply.needs_values for reply in replies)
-    settled = [reply for reply in replies if not reply.open_values]
+    settled = [reply for reply in replies if reply.is_settled]
     ranks = [reply.rank for reply in replies if reply.rank]
     entities = [reply.entities for reply in replies if reply.entities]
     found: dict[str, Any] = {
@@ -61,7 +61,9 @@ def figures(played: Sequence["Played"], chooses_values: bool) -> dict[str, Any]:
         "responses": len(replies),
         "action_accuracy": share(reply.has_right_action for reply in replies),
         "dialogue_action_accuracy": share(all(r.has_right_action for r in story.replies) for story in played),
-        "value_accuracy": share(r.is_right for r in settled if r.needs_values and can_be_right),
+        "value_accuracy": share(
+            r.is_right for r in replies if r.needs_values and not r.open_values and can_be_right
+        ),
         "open_values": sum(reply.open_values for reply in replies),
         "response_accuracy": share(reply.is_right for reply in replies if can_be_right),
         "dialogue_accuracy": share(

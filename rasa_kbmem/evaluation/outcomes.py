@@ -25,7 +25,7 @@ from rasa_kbmem.ontology import Ontology
 from rasa_kbmem.prediction.predictor import Attention, Predictor
 from rasa_kbmem.schema.query import Results
 from rasa_kbmem.schema.tables import Row
-from rasa_kbmem.story_format import ALSO_RIGHT, CANDIDATES, RESULTS, turn_from_slots
+from rasa_kbmem.story_format import ALSO_RIGHT, CANDIDATES, PHRASE_SLOTS, RESULTS, turn_from_slots
 
 _STORIES_AT_ONCE = 64
 # Predictions are timed, and so made one at a time, for this many stories.
@@ -65,6 +65,11 @@ class Outcome:
     @property
     def is_listening(self) -> bool:
         return self.expected_action == LISTEN
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the story gives the whole of the reply's text."""
+        return not self.open_values and not any(f"{{{slot}}}" in self.expected for slot in PHRASE_SLOTS)
 
 
 @dataclass
@@ -179,7 +184,7 @@ def _outcome(
         predicted.query.as_mapping() if predicted.query else None,
     )
     story.history += heard
-    if player.policy and not outcome.is_listening and not expected.open_values:
+    if player.policy and not outcome.is_listening and outcome.is_settled:
         texts = _spoken(predicted, judge), _spoken(expected.turn, judge)
         rows = [*judge.rows.values(), *expected.rows]
         outcome.entities = entities_of(splitter, rows, story.history, *texts)

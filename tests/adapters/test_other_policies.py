@@ -66,7 +66,7 @@ def test_a_rule_whose_value_is_missing_falls_back(bot, before):
 
 @pytest.mark.parametrize("opening", ["/red", "a red lamp"])
 def test_values_are_filled_in_when_ted_wins(tmp_path, opening):
-    ted = {"name": "TEDPolicy", "epochs": 30, "entity_recognition": False, "priority": 2}
+    ted = {"name": "TEDPolicy", "epochs": 120, "entity_recognition": False, "priority": 2}
     ted |= {"ranking_length": 1, "renormalize_confidences": True}  # so it is always sure
     policies, told = [ted, {"name": "rasa_kbmem.KBMemPolicy"}], [story(opening) + VERBATIM[1:5]]
     pipeline = [{"name": "WhitespaceTokenizer"}, {"name": "CountVectorsFeaturizer"}]
