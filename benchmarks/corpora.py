@@ -40,11 +40,11 @@ def first_dialogues(path, count):
     return cut
 
 
-def convert(name, kind, train, test, kb=()):
+def convert(name, kind, train, test, kb=(), *flags):
     project = WORK / name
     if not (project / "config.yml").exists():
         sources = [*(["--kb", *kb] if kb else []), "--train", *train, "--test", *test]
-        command(project, "rasa_kbmem", "convert", kind, *sources, "--out", project)
+        command(project, "rasa_kbmem", "convert", kind, *sources, *flags, "--out", project)
     return project
 
 

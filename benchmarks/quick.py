@@ -11,6 +11,7 @@ _JOBS = (
     "accuracy",
     "generators",
     "published",
+    "states woz few",
     "against_ted financial_demo_held_out",
 )
 

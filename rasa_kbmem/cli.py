@@ -6,7 +6,8 @@ import re
 import sys
 import warnings
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from rasa_kbmem.errors import KBMemError
@@ -57,15 +58,16 @@ def _parser() -> ArgumentParser:
     check.add_argument("project", type=Path, nargs="?", default=Path(), help="its folder (default: this one)")
 
     convert = command(_convert, "convert")
-    convert.add_argument("format", choices=["babi", "dstc6", "kvret"])
+    convert.add_argument("format", choices=["babi", "dstc6", "kvret", "multiwoz", "woz"])
     for name, meaning in {
-        "kb": "fact files; kvret needs none",
+        "kb": "fact files, multiwoz's databases, or woz's ontology; kvret needs none",
         "train": "training dialogues",
         "dev": "dialogues for tuning, written to DIR/dev/",
         "test": "test dialogues, written to DIR/tests/",
     }.items():
         files = {"type": Path, "nargs": "+", "action": "extend", "default": [], "metavar": "FILE"}
         convert.add_argument(f"--{name}", required=name == "train", help=meaning, **files)  # type: ignore[arg-type]
+    convert.add_argument("--language", default="en", metavar="CODE", help="of a woz corpus (default: en)")
     convert.add_argument("--out", type=Path, required=True, metavar="DIR", help="the new project's folder")
 
     evaluate, compare, explain = (command(run, run.__name__[1:]) for run in (_evaluate, _compare, _explain))
@@ -148,13 +150,18 @@ def _check(given: Namespace) -> int:
 
 def _convert(given: Namespace) -> None:
     """Turn a dialogue corpus into a Rasa project."""
-    from rasa_kbmem_converters import babi, dstc6, kvret, project
+    from rasa_kbmem_converters import babi, dstc6, kvret, multiwoz, project, woz
 
-    if given.format == "kvret":
-        kvret.convert_kvret(given.kb, given.train, given.dev, given.test, given.out)
-    else:
-        read = babi.read_babi if given.format == "babi" else dstc6.read_dstc6
-        project.convert(read, given.kb, given.train, given.dev, given.test, given.out)
+    if given.language != "en" and given.format != "woz":
+        raise KBMemError(f"--language is for woz. For {given.format}, change `language:` in config.yml.")
+    converters: dict[str, Callable[..., None]] = {
+        "babi": partial(project.convert, babi.read_babi),
+        "dstc6": partial(project.convert, dstc6.read_dstc6),
+        "kvret": kvret.convert_kvret,
+        "multiwoz": multiwoz.convert_multiwoz,
+        "woz": partial(woz.convert_woz, language=given.language),
+    }
+    converters[given.format](given.kb, given.train, given.dev, given.test, given.out)
     print(f"Wrote {given.out}. Next: cd {given.out} && rasa train && rasa-kbmem evaluate")
 
 

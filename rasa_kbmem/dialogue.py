@@ -21,6 +21,8 @@ LIST_ITEM_RESPONSE = "utter_kb_list_item"
 GONE_RESPONSE = "utter_kb_gone"
 # Optional: utter_kb_fact_price is how kbmem_facts words the column `price`.
 FACT_RESPONSE = "utter_kb_fact"
+# Optional: the value that states.jsonl gives a column which does not matter to the user.
+ANY_RESPONSE = "utter_kb_any"
 # Responses whose names start with one of these ask what was meant, or say what could not be done.
 OWNING_UP = ("utter_kb_ask", "utter_kb_cannot")
 NLU_FALLBACK = "nlu_fallback"

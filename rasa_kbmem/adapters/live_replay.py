@@ -55,8 +55,7 @@ class LiveReplay(Replay):
         if self._next is None:
             length = len(self.tracker.events)
             answer, prediction = self.player.predict(self.tracker, is_timed=True)
-            delivered = [self.tracker.events.pop() for _ in range(len(self.tracker.events) - length)]
-            self._next = answer, prediction, delivered[::-1]
+            self._next = answer, prediction, self._take_back(length)
         return self._next[0]
 
     def _hear(self, message: UserUttered) -> None:

@@ -69,8 +69,7 @@ class Replay:
         length = len(self.tracker.events)
         self.tracker.clear_followup_action()
         answer, prediction = self.player.predict(self.tracker, is_timed)
-        while len(self.tracker.events) > length:
-            self.tracker.events.pop()
+        self._take_back(length)
         self._predicted = answer.turn.action, prediction.events
         return answer
 
@@ -92,6 +91,10 @@ class Replay:
     def _note(self, event: Event) -> None:
         """Takes an event of the story that is neither side's turn."""
         self._log(event)
+
+    def _take_back(self, length: int) -> list[Event]:
+        """Removes the events that a prediction has added to the tracker, and returns them."""
+        return [self.tracker.events.pop() for _ in range(len(self.tracker.events) - length)][::-1]
 
     def _log(self, *events: Event) -> None:
         for event in events:

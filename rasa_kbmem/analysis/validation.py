@@ -22,7 +22,10 @@ def check_query(schema: Schema, query: Query) -> None:
     if query.table is None and len(tables) > 1:
         raise KBMemError(f"a query does not say which table it asks. Set kbmem_table. {suggest('', tables)}")
     columns = schema.columns_of(query.table)
-    for clause in (clause for clause in schema.canonical(query).clauses if clause.subject):
+    table, query = tables.get(schema.table_name(query.table)), schema.canonical(query)
+    for clause in (
+        clause for clause in (table.filtering(query) if table else query).clauses if clause.subject
+    ):
         name = clause.subject
         if name not in columns:
             raise KBMemError(f"its query asks for '{name}', which is not a column. {suggest(name, columns)}")

@@ -86,7 +86,7 @@ class StoredTable(DataTable):
 
     def _select(self, query: Query, *outputs: ColumnElement) -> Select:
         statement = sqlalchemy.select(*outputs).select_from(sqlalchemy.table("cells"))
-        return statement.where(*conditions_of(query, self._cells))
+        return statement.where(*conditions_of(self.schema.filtering(query), self._cells))
 
     def _whole_rows(self, query: Query, *tests: ColumnElement) -> Select:
         return self._select(query, POSITION, WRITTEN).where(*tests)

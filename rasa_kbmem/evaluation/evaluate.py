@@ -13,10 +13,11 @@ from rasa_kbmem.adapters.live_replay import action_server_in
 from rasa_kbmem.adapters.player import Player
 from rasa_kbmem.adapters.stories import read_blocks, stories_in
 from rasa_kbmem.dialogue import LISTEN
-from rasa_kbmem.evaluation.metrics import counts_by_dialogue, figures
+from rasa_kbmem.evaluation.metrics import counts_by_dialogue, figures, share
 from rasa_kbmem.evaluation.mistakes import KINDS
 from rasa_kbmem.evaluation.outcomes import Outcome, Played, play
 from rasa_kbmem.evaluation.page import write_page
+from rasa_kbmem.evaluation.states import is_right, states_of
 from rasa_kbmem.yaml_files import collector_paused
 
 NO_VALUES = "This model's policies choose actions only, so values, responses and dialogues are not scored."
@@ -32,12 +33,13 @@ def evaluate(
     is_live: bool = False,
     endpoints: Path | None = None,
 ) -> dict[str, Any]:
-    """Writes report.json, replies.jsonl and report.html, and returns the report."""
+    """Writes report.json, replies.jsonl, states.jsonl and report.html, and returns the report."""
     with collector_paused():
         told = stories_in(read_blocks(stories, None))
         player = Player(model, action_server_in(endpoints))
         played = play(player, told, is_live)
-    report = report_of(played, player, is_live)
+    states = states_of(played, player)
+    report = {"joint_goal_accuracy": share(map(is_right, states)), **report_of(played, player, is_live)}
     out.mkdir(parents=True, exist_ok=True)
     (out / "report.json").write_text(json.dumps(report, indent=1, ensure_ascii=False), "utf-8")
     lines = (
@@ -47,13 +49,14 @@ def evaluate(
                 "story": story.story.name,
                 "expected": r.expected,
                 "predicted": r.predicted,
-                "predicted_query": r.predicted_query,
+                "predicted_query": r.predicted_query and r.predicted_query.as_mapping(),
             }
         )
         for story in played
         for r in story.replies
     )
     (out / "replies.jsonl").write_text("".join(f"{line}\n" for line in lines), "utf-8")
+    (out / "states.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in states), "utf-8")
     write_page(out / "report.html", f"Evaluation of {model.name}", {model.name: report})
     if results_file:
         results_file.write_text(json.dumps(_challenge_results(played)), "utf-8")

@@ -4,7 +4,6 @@ import gc
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from math import ceil
-from typing import Any
 
 from tqdm import tqdm
 
@@ -23,7 +22,7 @@ from rasa_kbmem.nlu.extractor import MentionExtractor
 from rasa_kbmem.nlu.words import Splitter, values_of_rows
 from rasa_kbmem.ontology import Ontology
 from rasa_kbmem.prediction.predictor import Attention, Predictor
-from rasa_kbmem.schema.query import Results
+from rasa_kbmem.schema.query import Query, Results
 from rasa_kbmem.schema.tables import Row
 from rasa_kbmem.story_format import ALSO_RIGHT, CANDIDATES, PHRASE_SLOTS, RESULTS, turn_from_slots
 
@@ -54,7 +53,8 @@ class Outcome:
     confidence: float
     policy: str
     seconds: float | None
-    predicted_query: dict[str, Any] | None = None
+    expected_query: Query | None = None
+    predicted_query: Query | None = None
     entities: Entities | None = None
     # The candidates' ids, best first, and the place of the right one, counted from 1.
     ranking: Sequence[str] = ()
@@ -181,7 +181,8 @@ def _outcome(
         max(answer.probabilities.values()),
         answer.policy,
         answer.seconds,
-        predicted.query.as_mapping() if predicted.query else None,
+        expected.turn.query,
+        predicted.query,
     )
     story.history += heard
     if player.policy and not outcome.is_listening and outcome.is_settled:

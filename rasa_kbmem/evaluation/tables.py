@@ -18,6 +18,7 @@ _PERCENTAGES = {
     "value_accuracy": "Values right, %",
     "dialogue_accuracy": "Dialogues right, %",
     "dialogue_action_accuracy": "Dialogues with every action right, %",
+    "joint_goal_accuracy": "Turns with the whole state right, %",
     "precision_at_1": "Precision at 1, %",
     "precision_at_2": "Precision at 2, %",
     "precision_at_5": "Precision at 5, %",

@@ -5,7 +5,7 @@ for the last. A cell is the memory of one mention.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
@@ -81,11 +81,12 @@ class Encoder:
         # Messages that differ only in their values share one array, and are encoded once a batch.
         self.token_ids = lru_cache(maxsize=200_000)(self._token_ids)
 
-    def encode(self, extractor: MentionExtractor, dialogue: Dialogue) -> Example:
+    def encode(self, extractor: MentionExtractor, dialogue: Dialogue, learns_queries: bool = True) -> Example:
         """A training example, in which every step is a question and the story's own choices are marked."""
         memory = Memory(self, extractor)
         for position, step in enumerate(dialogue.steps):
             if isinstance(step.turn, BotTurn) and (spec := extractor.ontology.spec_of(step.turn.action)):
+                spec = spec if learns_queries else replace(spec, queries=False)
                 choices = choices_for(memory.state, step.turn.action, spec)
                 mark_gold(choices, memory.state, step.turn, for_training=True)
                 memory.pose(memory.example, (c for c in choices if any(o.gold for o in c.options)))

@@ -11,6 +11,8 @@ from rasa_kbmem.backends.knowledge_base import KnowledgeBase
 from rasa_kbmem.dialogue import Dialogue
 from rasa_kbmem.nlu.extractor import MentionExtractor
 from rasa_kbmem.policy.augmentation import Augmentation
+from rasa_kbmem.policy.belief.exchanges import Exchange, slots_to_track
+from rasa_kbmem.policy.belief.tracker import BeliefTracker
 from rasa_kbmem.policy.collating import collate
 from rasa_kbmem.policy.joining import joined_dialogues
 from rasa_kbmem.policy.known_vectors import KnownVectors
@@ -24,13 +26,17 @@ from rasa_kbmem.prediction.model import Batcher, Model
 from rasa_kbmem.prediction.predictor import Predictor
 from rasa_kbmem.state.features import VALUE
 from rasa_kbmem.training.batches import batches_per_epoch
+from rasa_kbmem.training.loop import Weights
 from rasa_kbmem.training.plan import Plan
 from rasa_kbmem.training.settings import Settings
+from rasa_kbmem.training.vocabulary import Vocabulary
 
 # Larger sets show by themselves what matters, and what follows what.
 _FEW_STORIES = 300
 # The turns in a batch, for each action. With far fewer, each comes up so seldom that the loss never falls.
 _TURNS_PER_ACTION = 0.4
+# Begins the names of the belief tracker's weights.
+_TRACKER = "tracker/"
 _RARE, _FEWEST_MORE_UPDATES = 0.05, 80
 
 
@@ -53,9 +59,12 @@ class PolicyModel(Model):
     ) -> list[Example]:
         if self.ontology.vector_width:
             self.notes["known_vectors"] = KnownVectors.of(dialogues, random).as_json()
-        examples = [self.encoder.encode(extractor, dialogue) for dialogue in dialogues]
-        self.notes["mask"] = asdict(ActionMask.of(examples, self.vocabulary.names, self.ontology))
         self.notes["has_few_stories"] = len(dialogues) <= _FEW_STORIES
+        # With a belief tracker, the pointers make only the queries of the parser's messages, and these are
+        # few where stories are many.
+        learns_queries = self.notes["has_few_stories"] or "tracker" not in self.notes
+        examples = [self.encoder.encode(extractor, dialogue, learns_queries) for dialogue in dialogues]
+        self.notes["mask"] = asdict(ActionMask.of(examples, self.vocabulary.names, self.ontology))
         if self.notes["has_few_stories"]:
             telling = telling_types(examples, self.vocabulary.names)
             examples += [
@@ -84,10 +93,12 @@ class PolicyModel(Model):
         self, dialogues: Sequence[Dialogue], extractor: MentionExtractor, devices: Sequence[str]
     ) -> list[str]:
         """A large set is left as soon as the loss is low. Training goes on if some story is then wrong."""
+        tracker = self._fit_tracker(dialogues, extractor.kb, devices)
+        self.weights = {name: each for name, each in self.weights.items() if not name.startswith(_TRACKER)}
         examples, trainer, batches = self.prepare(dialogues, extractor, devices)
-        self.weights = trainer.fit(batches)
+        self.weights = trainer.fit(batches) | tracker
         failed = failed_stories(self, extractor.kb, dialogues, examples)
-        if failed and not (self.settings.epochs or self.notes["has_few_stories"]):
+        if failed and not (self.settings.epochs or self.notes["has_few_stories"] or tracker):
             # Where most stories fail, people's replies vary, and none is worth more than another.
             stressed = list(failed) if len(failed) < min(MOST_FAILURES, _RARE * len(dialogues)) else []
             left = Model.FEWEST_EPOCHS * batches_per_epoch(len(examples), self.batch_size(examples))
@@ -100,6 +111,29 @@ class PolicyModel(Model):
                 del self.predict  # it holds the earlier weights
                 failed = failed_stories(self, extractor.kb, dialogues, examples)
         return list(failed.values())
+
+    def _fit_tracker(
+        self, dialogues: Sequence[Dialogue], kb: KnowledgeBase, devices: Sequence[str]
+    ) -> Weights:
+        """Its weights, if stories call for one. Finetuning on stories that do not keeps the earlier one."""
+        if not (slots := slots_to_track(dialogues, self.ontology)):
+            return {name: each for name, each in self.weights.items() if name.startswith(_TRACKER)}
+        tracker = BeliefTracker(self.ontology, slots, Vocabulary(), {})
+        tracker.fit(dialogues, kb, devices, self.settings.random_seed)
+        self.notes["tracker"] = tracker.as_json()
+        return {_TRACKER + name: each for name, each in tracker.weights.items()}
+
+    @cached_property
+    def tracker(self) -> BeliefTracker | None:
+        weights = {
+            n.removeprefix(_TRACKER): each for n, each in self.weights.items() if n.startswith(_TRACKER)
+        }
+        return BeliefTracker.from_json(self.notes["tracker"], self.ontology, weights) if weights else None
+
+    def warm_up(self, kb: KnowledgeBase) -> None:
+        super().warm_up(kb)
+        if self.tracker:
+            self.tracker.belief_after([Exchange("", "", {}, {}, "")], kb)
 
     @cached_property
     def encoder(self) -> Encoder:

@@ -6,7 +6,9 @@ from math import prod
 from typing import TYPE_CHECKING
 
 from rasa_kbmem.dialogue import BotTurn, Step, UserTurn
+from rasa_kbmem.limits import MAX_MESSAGE_CHARACTERS
 from rasa_kbmem.ontology import ActionSpec
+from rasa_kbmem.policy.belief.exchanges import Belief, exchanges_in
 from rasa_kbmem.policy.choices import FILTER, ROW, SAY, TABLE, Choice, choices_for
 from rasa_kbmem.policy.collating import collate
 from rasa_kbmem.policy.decoding import decode
@@ -49,6 +51,9 @@ class PolicyPredictor(Predictor):
         self._lacking: Row | None = None
         self._cue = ""  # the feature of the latest turn's intent or action
         self._found = _Found(self._view)
+        # Whether the latest message has text, and what the belief tracker makes of it.
+        self._has_text = False
+        self._belief: Belief | None = None
 
     @property
     def state(self) -> DialogueState:
@@ -65,6 +70,12 @@ class PolicyPredictor(Predictor):
 
     def decide(self, ruled_out: str | None = None) -> Probabilities:
         self._view, self._lacking = self.state, None
+        if self._is_tracked and self._due_query():
+            probabilities = self._probabilities()
+            querying = (a for a in probabilities if self.ontology.spec_of(a).queries and a != ruled_out)
+            action = max(querying, key=probabilities.__getitem__, default=None)
+            if action and self.fill(action):
+                return {action: 1.0}
         return super().decide(ruled_out)
 
     def renew(self) -> None:
@@ -109,12 +120,28 @@ class PolicyPredictor(Predictor):
             [f"{each.mention.column.lstrip('#')}: {each.mention.value}" for each in heard],
         )
 
+    @property
+    def _is_tracked(self) -> bool:
+        """Whether the belief tracker makes the queries. It leaves wording that stories lack to the parser."""
+        is_parsed = self.state.request.is_parsed or self.state.parsed
+        return bool(self._model.tracker and self._has_text and not is_parsed)
+
+    def _due_query(self) -> Query | None:
+        """The next of those that the latest message calls for."""
+        tracker, exchanges = self._model.tracker, exchanges_in(self.steps, self.ontology)
+        assert tracker is not None
+        if self._belief is None:
+            self._belief = tracker.belief_after(exchanges, self.state.kb)
+        return tracker.next_query(exchanges[-1].after, self._belief)
+
     def _needs_knowledge(self, action: str) -> bool:
         return super()._needs_knowledge(action) or action in self._model.mask.requires
 
     def _remember(self, step: Step, hidden: bool) -> None:
         if isinstance(step.turn, UserTurn) and self._is_misclassified(step.turn):
             step = replace(step, turn=replace(step.turn, intent=None))
+        if isinstance(step.turn, UserTurn):
+            self._has_text, self._belief = 0 < len(step.turn.text or "") <= MAX_MESSAGE_CHARACTERS, None
         self._memory.add(step, hidden)
         self._view = self.state
         if not hidden:
@@ -153,7 +180,12 @@ class PolicyPredictor(Predictor):
         mask, latest = self._model.mask, self.steps[self.visible[-1]].turn
         if isinstance(latest, UserTurn):
             probabilities = mask.answering(probabilities, self._cue, latest.confidence)
-        return mask.apply(probabilities, self._ruled_out(), self._cue)
+        probabilities = mask.apply(probabilities, self._ruled_out(), self._cue)
+        if self._is_tracked and not self._due_query():
+            querying = [action for action in probabilities if self.ontology.spec_of(action).queries]
+            others = {action: each for action, each in probabilities.items() if action not in querying}
+            return passed_on(others, sum(map(probabilities.__getitem__, querying)), others)
+        return probabilities
 
     def _point(self, choices: Sequence[Choice]) -> list[list[float]]:
         if all(len(choice.options) == 1 for choice in choices):
@@ -167,14 +199,15 @@ class PolicyPredictor(Predictor):
     def _fill(self, action: str, spec: ActionSpec) -> Decision | None:
         if not spec:
             return Decision(BotTurn(action))
-        choices = narrowed(choices_for(self._view, action, spec), self.state)
+        query = self._due_query() if spec.queries and self._is_tracked else None
+        pointed = replace(spec, queries=False) if query else spec
+        choices = narrowed(choices_for(self._view, action, pointed), self.state)
         chosen = decode(choices, self._point(choices), self._list_length(spec))
         rows: Sequence[Row] = next((outcome.rows for choice, outcome in chosen if choice.kind == ROW), [])
         said = {
             choice.column: outcome[0].value for choice, outcome in chosen if choice.kind == SAY and outcome
         }
-        query = None
-        if spec.queries:
+        if pointed.queries:
             table = next((outcome for choice, outcome in chosen if choice.kind == TABLE), None)
             columns = {"", *self.state.schema.columns_of(table)}
             clauses = [clause for choice, outcome in chosen if choice.kind == FILTER for clause in outcome]

@@ -73,9 +73,12 @@ def domain_text(
 
 
 def config_text(
-    name: str, pipeline: Sequence[Mapping[str, Any]], policies: Sequence[Mapping[str, Any]]
+    name: str,
+    pipeline: Sequence[Mapping[str, Any]],
+    policies: Sequence[Mapping[str, Any]],
+    language: str = "en",
 ) -> str:
-    config = {"recipe": "default.v1", "assistant_id": name, "language": "en"}
+    config = {"recipe": "default.v1", "assistant_id": name, "language": language}
     return yaml_text({**config, "pipeline": list(pipeline), "policies": list(policies)})
 
 

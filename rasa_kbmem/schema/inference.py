@@ -72,7 +72,17 @@ def infer_schema(
         ]
     }
     tables = with_scope(with_joins(tables, declared), scope or {})
-    return Schema(tables, {column.name: column for column in columns})
+    for name, table in tables.items():
+        own = (
+            column for owner, _, column in (each.rpartition(".") for each in unstored) if owner in ("", name)
+        )
+        tables[name] = replace(table, unstored=tuple(own))
+    parsed = (
+        each
+        for each in columns
+        if each.type in (Type.NUMBER, Type.DATE, Type.TIME) and each.name not in known
+    )
+    return Schema(tables, {column.name: column for column in parsed})
 
 
 def secrets_left_out(samples: Sequence[Sample], schema: Schema, overrides: Overrides) -> dict[str, list[str]]:

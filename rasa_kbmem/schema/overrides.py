@@ -49,8 +49,8 @@ def _parse(place: str, settings: Any) -> dict[str, Any]:
         if not isinstance(value, kind) or (name == "decimal_mark" and value not in (".", ",")):
             raise KBMemError(f"{place} has `{name}: {value}`. It must be {wanted}.")
     parsed = {name: value for name, value in settings.items() if (name, value) != ("stored", True)}
-    if "stored" in parsed and parsed.get("type") not in ("number", "date", "time"):
-        raise KBMemError(f"{place} has `stored: false`, so it needs `type:` with number, date or time.")
+    if "stored" in parsed and "type" not in parsed:
+        raise KBMemError(f"{place} has `stored: false`, so it needs `type:`, such as number, date or time.")
     if "type" in parsed:
         types = {each.value: each for each in Type}
         if (name := column_name(parsed["type"]).replace("_", "-")) not in types:

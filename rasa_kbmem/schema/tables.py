@@ -60,10 +60,20 @@ class Table:
     scope: Mapping[str, str] = field(default_factory=dict)
     # Without such a column: the foreign keys to rows that belong to a user, and so make this row theirs.
     scoped_by: tuple[str, ...] = ()
+    # Columns that its queries may have, and its rows do not, such as the day of a booking.
+    unstored: tuple[str, ...] = ()
 
     @property
     def is_scoped(self) -> bool:
         return bool(self.scope or self.scoped_by)
+
+    def filtering(self, query: Query) -> Query:
+        """Without the clauses that filter nothing."""
+        return (
+            Query(tuple(c for c in query.clauses if c.column not in self.unstored))
+            if self.unstored
+            else query
+        )
 
     @cached_property
     def identifying(self) -> list[str]:
@@ -80,7 +90,7 @@ class Table:
 @dataclass(frozen=True)
 class Schema:
     tables: Mapping[str, Table] = field(default_factory=dict)
-    # Columns that no table has, such as the size of a party. Users give them values, which filter nothing.
+    # Columns that no table has, such as the size of a party. The parser reads them: numbers, dates and times.
     unstored: Mapping[str, Column] = field(default_factory=dict)
 
     @cached_property
@@ -104,7 +114,11 @@ class Schema:
         """For rows that are given whole, and so need no other table and no owner."""
         tables = {
             name: Table(
-                name, {c: replace(each, path=()) for c, each in t.columns.items()}, t.key, t.name_column
+                name,
+                {c: replace(each, path=()) for c, each in t.columns.items()},
+                t.key,
+                t.name_column,
+                unstored=t.unstored,
             )
             for name, t in self.tables.items()
         }
@@ -173,7 +187,7 @@ class Schema:
             name: Table(
                 **t
                 | {"columns": _columns_from_json(t["columns"])}
-                | {part: tuple(t.get(part, ())) for part in ("key", "scoped_by")}
+                | {part: tuple(t.get(part, ())) for part in ("key", "scoped_by", "unstored")}
             )
             for name, t in stored["tables"].items()
         }

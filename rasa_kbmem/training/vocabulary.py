@@ -24,6 +24,10 @@ class Vocabulary:
         """Forget `names`. The other ids stay as they are."""
         self._ids = {f"{RETIRED}{at}" if name in names else name: at for name, at in self._ids.items()}
 
+    def known_id(self, name: str) -> int:
+        """It adds no name."""
+        return self._ids.get(name, UNKNOWN)
+
     def ids(self, names: Iterable[str]) -> list[int]:
         """The ids of `names`. Once frozen, it leaves out those that it does not know."""
         ids = self._ids

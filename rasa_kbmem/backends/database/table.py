@@ -136,7 +136,9 @@ class DatabaseTable(DataTable):
         return [(len(part), part) if part.isdecimal() else (99, part) for part in row.position[0]]
 
     def _select(self, query: Query, *outputs: ColumnElement) -> Select:
-        return self.relation.select(*(outputs or self._outputs)).where(*conditions_of(query, self.cells))
+        return self.relation.select(*(outputs or self._outputs)).where(
+            *conditions_of(self.schema.filtering(query), self.cells)
+        )
 
     def _has_key(self, parts: Sequence[str]) -> ColumnElement:
         is_exactly = self.relation.is_exactly

@@ -21,9 +21,9 @@ from dataclasses import dataclass
 import tensorflow as tf
 
 from rasa_kbmem.generation.decoder import Decoder, likeliest, sequence_loss
-from rasa_kbmem.generation.recurrent import both_ways, gru, gru_weights
 from rasa_kbmem.training.layers import bag_rows, dense_over, dense_weights, dropout, hop, take
 from rasa_kbmem.training.network import Tensors, Weight
+from rasa_kbmem.training.recurrent import both_ways, gru, gru_weights
 
 
 @dataclass(frozen=True)

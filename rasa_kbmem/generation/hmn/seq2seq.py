@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import tensorflow as tf
 
 from rasa_kbmem.generation.decoder import Decoder, likeliest
-from rasa_kbmem.generation.recurrent import last_of, lstm, lstm_weights
 from rasa_kbmem.training.layers import bag_rows, dense_over, dense_weights, dropout, hop, take
 from rasa_kbmem.training.network import Tensors, Weight
+from rasa_kbmem.training.recurrent import last_of, lstm, lstm_weights
 
 
 @dataclass(frozen=True)

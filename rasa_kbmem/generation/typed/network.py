@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import tensorflow as tf
 
 from rasa_kbmem.generation.decoder import Decoder, gumbel, likeliest
-from rasa_kbmem.generation.recurrent import both_ways, last_of, lstm, lstm_weights
 from rasa_kbmem.training.layers import (
     attend,
     bag_rows,
@@ -20,6 +19,7 @@ from rasa_kbmem.training.layers import (
     take_each,
 )
 from rasa_kbmem.training.network import Tensors, Weight
+from rasa_kbmem.training.recurrent import both_ways, last_of, lstm, lstm_weights
 
 # How a cell can stand to the values that the reply has said so far.
 _RELATIONS = 5

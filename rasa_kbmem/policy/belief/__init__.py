@@ -1,0 +1,1 @@
+"""A belief tracker, which learns from stories how each message changes the open queries."""

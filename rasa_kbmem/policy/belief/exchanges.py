@@ -1,0 +1,120 @@
+"""Dialogues as a belief tracker sees them, and whether a bot's stories call for one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from rasa_kbmem.dialogue import BotTurn, Dialogue, Step, UserTurn
+from rasa_kbmem.ontology import Ontology
+from rasa_kbmem.schema.query import ANY, MODIFIERS, Query
+from rasa_kbmem.schema.text import key_of
+from rasa_kbmem.story_format import render
+
+# The value of a column that does not matter to the user. No message or story has it.
+ANY_VALUE = "\0any"
+_FEWEST_CHANGES = 30
+_LEAST_UNTYPED, _MOST_DELAYED, _MOST_EXCEPTIONS = 0.1, 0.15, 0.05
+
+# For each table and column that the open queries have, its value.
+Belief = Mapping[tuple[str, str], str]
+
+
+@dataclass(frozen=True)
+class Slot:
+    table: str
+    column: str
+    operator: str
+    # Those that stories give it, the commonest first.
+    values: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A message, what the bot had said just before it, and the belief before and after its queries."""
+
+    bot: str
+    user: str
+    before: Belief
+    after: Belief
+    latest_table: str
+
+
+def exchanges_in(steps: Sequence[Step], ontology: Ontology) -> list[Exchange]:
+    exchanges: list[Exchange] = []
+    belief: Belief = {}
+    said: list[str] = []
+    table = ""
+    for turn in (step.turn for step in steps):
+        if isinstance(turn, UserTurn):
+            exchanges.append(Exchange(" ".join(said), turn.text or "", belief, belief, table))
+            said = []
+        elif turn.query:
+            table = ontology.schema.table_name(turn.query.table)
+            belief = _after(belief, table, turn.query)
+            exchanges[-1:] = [replace(each, after=belief) for each in exchanges[-1:]]
+        else:
+            said.append(turn.text or render(ontology.texts.get(turn.action, ""), turn))
+    return exchanges
+
+
+def slots_to_track(dialogues: Sequence[Dialogue], ontology: Ontology) -> list[Slot]:
+    """None, unless the bot queries as soon as a message changes a value, and often one that was not typed."""
+    operators: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    queries = exceptions = 0
+    for before, turn in _queries(dialogues):
+        clauses, table = turn.clauses, ontology.schema.table_name(turn.table)
+        is_plain = len({c.column for c in clauses if c.column not in MODIFIERS and not c.slot}) == len(
+            clauses
+        )
+        queries += 1
+        exceptions += not is_plain or (isinstance(before, BotTurn) and not before.query)
+        for clause in turn.conditions:
+            operators[table, clause.column][clause.operator] += 1
+    exceptions += sum(each.total() - max(each.values()) for each in operators.values())
+    if exceptions > _MOST_EXCEPTIONS * queries:
+        return []
+    values: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    kinds: Counter[str] = Counter()
+    for dialogue in dialogues:
+        earlier = ""
+        for exchange in exchanges_in(dialogue.steps, ontology):
+            typed = f" {key_of(exchange.user)} "
+            for slot, value in sorted(exchange.after.items() - exchange.before.items()):
+                values[slot][value] += 1
+                words = f" {key_of(value)} "
+                kinds["typed" if words in typed else "delayed" if words in earlier else "untyped"] += bool(
+                    exchange.user
+                )
+            earlier += typed
+    changes = kinds.total()
+    if (
+        changes < _FEWEST_CHANGES
+        or kinds["delayed"] > _MOST_DELAYED * changes
+        or kinds["untyped"] < _LEAST_UNTYPED * changes
+    ):
+        return []
+    return [
+        Slot(
+            *slot,
+            max(operators[slot], key=operators[slot].__getitem__, default="eq"),
+            [value for value, _ in counts.most_common() if value != ANY_VALUE],
+        )
+        for slot, counts in sorted(values.items())
+    ]
+
+
+def _queries(dialogues: Sequence[Dialogue]) -> Iterator[tuple[UserTurn | BotTurn, Query]]:
+    """Each, with the turn before it."""
+    for dialogue in dialogues:
+        for before, step in zip(dialogue.steps, dialogue.steps[1:], strict=False):
+            if isinstance(step.turn, BotTurn) and step.turn.query:
+                yield before.turn, step.turn.query
+
+
+def _after(belief: Belief, table: str, query: Query) -> Belief:
+    own = {
+        (table, c.column): ANY_VALUE if c.operator == ANY else c.value
+        for c in query.clauses
+        if c.column not in MODIFIERS
+    }
+    return {slot: value for slot, value in belief.items() if slot[0] != table} | own

@@ -1,0 +1,159 @@
+"""Trains the belief tracker, and gives the queries that it asks for."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rasa_kbmem.backends.knowledge_base import KnowledgeBase
+from rasa_kbmem.backends.sql import allows
+from rasa_kbmem.caching import per_knowledge_base
+from rasa_kbmem.dialogue import Dialogue
+from rasa_kbmem.nlu.language import language
+from rasa_kbmem.ontology import Ontology
+from rasa_kbmem.policy.belief.exchanges import ANY_VALUE, Belief, Exchange, Slot, exchanges_in
+from rasa_kbmem.policy.belief.features import BAGS, SPELLING, Featurizer, spelling_of
+from rasa_kbmem.policy.belief.linking import ValueLinker, tokens_in
+from rasa_kbmem.policy.belief.network import BeliefNetwork
+from rasa_kbmem.schema.column import TEXTUAL
+from rasa_kbmem.schema.query import ANY, Clause, Query
+from rasa_kbmem.state.features import VALUE
+from rasa_kbmem.training.arrays import Arrays, Batch, as_bags, stack
+from rasa_kbmem.training.batches import deal
+from rasa_kbmem.training.graph import Compiled
+from rasa_kbmem.training.loop import Trainer, Weights
+from rasa_kbmem.training.plan import Plan
+from rasa_kbmem.training.vocabulary import PADDING, UNKNOWN, Vocabulary
+
+_BATCH_SIZE, _LEARNING_RATE, _DROPOUT = 48, 5e-3, 0.2
+# The updates are this many times the square root of the number of exchanges.
+_UPDATES = 25
+_FORGET_WORD, _FORGET_VALUE_WORD, _FORGET_VALUE = 0.05, 0.2, 0.5
+_MOST_VALUES = 5_000
+
+
+class BeliefTracker:
+    def __init__(
+        self, ontology: Ontology, slots: Sequence[Slot], vocabulary: Vocabulary, weights: Weights
+    ) -> None:
+        self._ontology, self._slots, self._vocabulary, self.weights = ontology, slots, vocabulary, weights
+        self._featurizer = per_knowledge_base(self._new_featurizer)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any], ontology: Ontology, weights: Weights) -> "BeliefTracker":
+        slots = [Slot(**each) for each in stored["slots"]]
+        return cls(ontology, slots, Vocabulary(stored["vocabulary"], frozen=True), weights)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"slots": list(map(asdict, self._slots)), "vocabulary": self._vocabulary.names}
+
+    def fit(
+        self, dialogues: Sequence[Dialogue], kb: KnowledgeBase, devices: Sequence[str], seed: int
+    ) -> None:
+        told, random = (
+            [exchanges_in(each.steps, self._ontology) for each in dialogues],
+            np.random.default_rng(seed),
+        )
+        tokens = Counter(token for each in told for e in each for token in tokens_in(f"{e.bot} {e.user}"))
+        spellings: Counter[str] = Counter()
+        for token, count in tokens.items():
+            spellings.update(dict.fromkeys(spelling_of(token), count))
+        self._vocabulary.ids(name for name, count in spellings.items() if count > 1)
+        featurizer = self._featurizer(kb)
+        examples = [
+            featurizer.encode(each[: at + 1])[0] for each in told for at in range(len(each)) if each[at].user
+        ]
+        self._vocabulary.frozen = True
+        network = BeliefNetwork(len(self._vocabulary))
+        weights = {name: weight.initial(random) for name, weight in network.weights().items()}
+        plan = Plan(round(_UPDATES * len(examples) ** 0.5), _LEARNING_RATE)
+        self.weights = Trainer(network, weights, plan, devices[:1]).fit(
+            self._batches(examples, featurizer, random)
+        )
+
+    def belief_after(self, exchanges: Sequence[Exchange], kb: KnowledgeBase) -> Belief:
+        """After the last one. The options that give one value add up."""
+        featurizer = self._featurizer(kb)
+        inputs, options = featurizer.encode(exchanges)
+        (probabilities,) = self._predict(_finished(stack([inputs]), featurizer, 0.0, np.zeros(2)))[
+            "probabilities"
+        ].tolist()
+        belief, width = {}, inputs.arrays["right_fixed"].shape[1]
+        for number, (slot, shares) in enumerate(zip(self._slots, probabilities, strict=True)):
+            totals: Counter[str] = Counter()
+            own = (
+                (option.value, share)
+                for option, share in zip(options, shares[width:], strict=False)
+                if option.slot == number
+            )
+            for value, share in (
+                *zip(featurizer.fixed_values(number, exchanges[-1]), shares, strict=False),
+                *own,
+            ):
+                totals[value] += share  # type: ignore[assignment]
+            if value := max(totals, key=totals.__getitem__):
+                belief[slot.table, slot.column] = value
+        return belief
+
+    def next_query(self, asked: Belief, wanted: Belief) -> Query | None:
+        """For the first table whose open query is not the wanted one."""
+        schema = self._ontology.schema
+        for table in (
+            s.table for s in self._slots if asked.get((s.table, s.column)) != wanted.get((s.table, s.column))
+        ):
+            own = (slot for slot in self._slots if slot.table == table and (table, slot.column) in wanted)
+            clauses = tuple(self._clause(slot, wanted[table, slot.column]) for slot in own)
+            return Query(clauses, table if len(schema.tables) > 1 else None)
+        return None
+
+    def _clause(self, slot: Slot, value: str) -> Clause:
+        if value == ANY_VALUE:
+            return Clause(slot.column, ANY, "true")
+        clause, column = (
+            Clause(slot.column, slot.operator, value),
+            self._ontology.schema.columns_of(slot.table).get(slot.column),
+        )
+        return clause if column is None or allows(column, clause) else Clause(slot.column, "eq", value)
+
+    @cached_property
+    def _predict(self) -> Compiled:
+        return Compiled(BeliefNetwork(len(self._vocabulary)).predict, self.weights)
+
+    def _new_featurizer(self, kb: KnowledgeBase) -> Featurizer:
+        """It also finds the values that the knowledge base has now, and that no story had."""
+        values = []
+        for slot in self._slots:
+            table = kb.tables.get(slot.table)
+            column = table and table.schema.columns.get(slot.column)
+            is_listed = table and column and column.type in TEXTUAL and slot.column in table.values
+            cells = (
+                table.distinct(slot.column)
+                if table and is_listed and len(table.values[slot.column].hashes) <= _MOST_VALUES
+                else ()
+            )
+            values.append([*slot.values, *cells])
+        return Featurizer(
+            self._slots, ValueLinker(values, language(self._ontology.lexicon.language)), self._vocabulary
+        )
+
+    def _batches(
+        self, examples: Sequence[Arrays], featurizer: Featurizer, random: np.random.Generator
+    ) -> Iterator[list[Batch]]:
+        """Words and values are forgotten at random, so that new ones work too."""
+        is_value = np.array([name.startswith(VALUE) for name in self._vocabulary.names])
+        for indices in deal(list(map(len, examples)), _BATCH_SIZE, random):
+            batch = stack([examples[at] for at in indices])
+            tokens, options = batch["tokens"], batch["options"]
+            is_linked = tokens[..., SPELLING + 1 :].any(axis=2)
+            is_lost = random.random(is_linked.shape) < np.where(is_linked, _FORGET_VALUE_WORD, _FORGET_WORD)
+            tokens[is_lost & tokens[..., SPELLING:].any(axis=2), :SPELLING] = UNKNOWN
+            options[is_value[options] & (random.random(options.shape) < _FORGET_VALUE)] = PADDING
+            yield [_finished(batch, featurizer, _DROPOUT, random.integers(2**30, size=2))]
+
+
+def _finished(batch: Batch, featurizer: Featurizer, dropout: float, seed: np.ndarray) -> Batch:
+    randomness = {"dropout": np.array([dropout], np.float32), "seed": seed.astype(np.int32)}
+    return as_bags(batch | {"fixed": featurizer.fixed}, BAGS) | randomness
