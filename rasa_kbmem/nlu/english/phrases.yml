@@ -47,6 +47,9 @@ counting: [many, much, number, count, tally, amount, quantity, total, sum, "#"]
 reversals: [other way, way back, return journey, return trip, reverse, opposite direction, other direction]
 # these ask for any row at all,
 anything: [anything, whatever, surprise me, any one, at random]
+# these say that a column does not matter,
+indifference: [any, anything, anywhere, whatever, whichever, wherever, either, surprise me, "'t care", dont care, not care,
+               "'t matter", not matter, "'t mind", no preference, no particular, no certain, not picky, not important]
 # these make a bound of the number after them,
 comparisons: [under, below, over, above, than, least, most, max, min]
 # and these may come before a name.

@@ -12,7 +12,7 @@ from rasa_kbmem.story_format import render
 
 # The value of a column that does not matter to the user. No message or story has it.
 ANY_VALUE = "\0any"
-_FEWEST_CHANGES = 30
+_FEWEST_CHANGES, _FEW_VALUES = 30, 10
 _LEAST_UNTYPED, _MOST_DELAYED, _MOST_EXCEPTIONS = 0.1, 0.15, 0.05
 
 # For each table and column that the open queries have, its value.
@@ -26,6 +26,8 @@ class Slot:
     operator: str
     # Those that stories give it, the commonest first.
     values: Sequence[str]
+    # Those of them that it may take with no word that spells them.
+    constants: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -74,14 +76,16 @@ def slots_to_track(dialogues: Sequence[Dialogue], ontology: Ontology) -> list[Sl
     if exceptions > _MOST_EXCEPTIONS * queries:
         return []
     values: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    untyped: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     kinds: Counter[str] = Counter()
     for dialogue in dialogues:
         earlier = ""
         for exchange in exchanges_in(dialogue.steps, ontology):
-            typed = f" {key_of(exchange.user)} "
+            typed, prompt = f" {key_of(exchange.user)} ", f" {key_of(exchange.bot)} "
             for slot, value in sorted(exchange.after.items() - exchange.before.items()):
                 values[slot][value] += 1
                 words = f" {key_of(value)} "
+                untyped[slot][value] += value != ANY_VALUE and words not in typed + earlier + prompt
                 kinds["typed" if words in typed else "delayed" if words in earlier else "untyped"] += bool(
                     exchange.user
                 )
@@ -98,6 +102,11 @@ def slots_to_track(dialogues: Sequence[Dialogue], ontology: Ontology) -> list[Sl
             *slot,
             max(operators[slot], key=operators[slot].__getitem__, default="eq"),
             [value for value, _ in counts.most_common() if value != ANY_VALUE],
+            [
+                v
+                for v, count in untyped[slot].most_common()
+                if count > 1 or (len(counts) <= _FEW_VALUES and v != ANY_VALUE)
+            ],
         )
         for slot, counts in sorted(values.items())
     ]

@@ -6,11 +6,14 @@ and its commonest values. The others come from the exchange, from earlier ones, 
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from safetensors.numpy import load_file
 
 from rasa_kbmem.nlu.english import has_phrase
+from rasa_kbmem.nlu.parser.phrases import COMMON_WORDS, known_in
 from rasa_kbmem.policy.belief.exchanges import ANY_VALUE, Exchange, Slot
 from rasa_kbmem.policy.belief.linking import WHOLE, Link, Linked, ValueLinker, shape_of
 from rasa_kbmem.state.features import VALUE
@@ -23,7 +26,7 @@ SPELLING = 3
 _ACTS = ("keep", "drop", "any")
 _MOST_CONSTANTS = 720  # over all slots
 _REMEMBERED_EXCHANGES, _REMEMBERED_VALUES = 6, 2
-_PHRASE_GROUPS = ("anything", "negations", "replacing")
+_PHRASE_GROUPS = ("indifference", "negations", "replacing")
 
 
 class Option(NamedTuple):
@@ -33,6 +36,18 @@ class Option(NamedTuple):
     # Its tokens, counted from 1.
     first: int = 0
     last: int = 0
+    # Added to the network's score, for what a few stories leave open. That of a fixed option is 0.
+    prior: float = -1.0
+
+
+@cache
+def common_words() -> tuple[dict[str, int], np.ndarray]:
+    """The package's vectors of English words: each word's row, and the rows. Row 0 is for any other word."""
+    known = known_in(load_file(COMMON_WORDS))
+    vectors = np.array(list(known.values()), np.float32)
+    vectors -= vectors.mean(axis=0)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    return {word: at for at, word in enumerate(known, 1)}, np.pad(vectors, [(1, 0), (0, 0)])
 
 
 def spelling_of(token: str) -> list[str]:
@@ -45,7 +60,7 @@ class Featurizer:
         self._slots, self._linker, self._vocabulary = slots, linker, vocabulary
         self._keys = [(slot.table, slot.column) for slot in slots]
         self._known = [set(slot.values) for slot in slots]
-        self._constants = [slot.values[: _MOST_CONSTANTS // len(slots)] for slot in slots]
+        self._constants = [slot.constants[: _MOST_CONSTANTS // len(slots)] for slot in slots]
         self._width = len(_ACTS) + max(map(len, self._constants))
         names = (
             [name, f"{name}:{slot.table}.{slot.column}"] if name else []
@@ -62,11 +77,13 @@ class Featurizer:
         """For the last of `exchanges`. The options that give its `after` are marked."""
         exchange, ids = exchanges[-1], self._vocabulary.ids
         tokens: list[list[int]] = []
+        words: list[int] = []
         options: list[Option] = []
         signs: list[list[str]] = [[] for _ in self._slots]
         for speaker, text in (("bot", exchange.bot), ("user", exchange.user)):
             linked, user_start = self._linker.link(text), len(tokens)
             tokens += [ids([f"start of:{speaker}"]), *self._tokens(linked, speaker)]
+            words += [0, *(common_words()[0].get(token, 0) for token in linked.tokens)]
             options += self._said(linked, speaker, user_start + 2)
             starts = {token[:4] for token in linked.tokens}
             for number, slot in enumerate(self._slots):
@@ -88,6 +105,7 @@ class Featurizer:
         state += [f"phrase:{group}" for group in _PHRASE_GROUPS if has_phrase(exchange.user, group)]
         arrays = {
             "tokens": id_table(tokens),
+            "words": np.array(words, np.int32),
             "is_users": (np.arange(len(tokens)) >= user_start).astype(np.int8),
             "state": id_table([ids(state)]),
             "slots": id_table(
@@ -97,6 +115,7 @@ class Featurizer:
             "option_places": np.array([(o.slot + 1, o.first, o.last) for o in options], np.int32).reshape(
                 -1, 3
             ),
+            "priors": np.array([option.prior for option in options], np.float32),
             "right_fixed": is_right,
             "right_options": np.array(
                 [o.value == exchange.after.get(self._keys[o.slot]) for o in options], np.int8
@@ -127,8 +146,10 @@ class Featurizer:
                 f"way:{link.way}",
                 f"rivals:{speaker}:{min(2, len(rivals[link.slot] - {link.value}))}",
             ]
-            features += ["inside another"] * any(_is_inside(link, *span) for span in spans)
-            yield Option(link.slot, link.value, features, link.first + offset, link.last + offset)
+            is_inside = any(_is_inside(link, *span) for span in spans)
+            prior = -1.0 if is_inside or speaker == "bot" else 6.0 if link.way == WHOLE else 2.0
+            features += ["inside another"] * is_inside
+            yield Option(link.slot, link.value, features, link.first + offset, link.last + offset, prior)
 
     def _remembered(self, exchanges: Sequence[Exchange]) -> Iterator[Option]:
         """Each slot's latest few values in earlier exchanges, where they are too many to be fixed options."""

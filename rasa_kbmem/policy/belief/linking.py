@@ -9,6 +9,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
 from rasa_kbmem.caching import cached
+from rasa_kbmem.nlu.english import stem as english_stem
+from rasa_kbmem.nlu.english import synonyms
 from rasa_kbmem.nlu.language import GRAMMATICAL, Language
 from rasa_kbmem.schema.text import tokenize
 
@@ -69,7 +71,9 @@ class ValueLinker:
                 self._open[shape] += [slot] * ("0" in shape and 2 * count > len(own))
         self._words = list(self._having)
         self._by_root: dict[str, list[str]] = defaultdict(list)
+        self._by_english: dict[str, list[str]] = defaultdict(list)
         for word in self._words:
+            self._by_english[english_stem(word)].append(word)
             for root in dict.fromkeys([word[:_ROOT], self._stem(word)]):
                 self._by_root[root].append(word)
         self.link, self._like = cached(self._link, 1_000), cached(self._words_like, 50_000)
@@ -117,7 +121,12 @@ class ValueLinker:
         )
         edits = 0 if token in self._having else (len(token) > 4) + (len(token) > 7)
         typos = process.extract(token, self._words, scorer=OSA.distance, score_cutoff=edits, limit=2)
-        return list(dict.fromkeys([*forms, *(word for word, _, _ in typos)]))
+        same = (
+            word
+            for each in sorted(synonyms().get(english_stem(token), ()))
+            for word in self._by_english.get(each, ())
+        )
+        return list(dict.fromkeys([*forms, *same, *(word for word, _, _ in typos)]))
 
     def _stem(self, word: str) -> str:
         return self._language.stem(word) or word.removesuffix("s")

@@ -7,11 +7,14 @@ from dataclasses import dataclass
 
 import tensorflow as tf
 
+from rasa_kbmem.nlu.parser import encoder
 from rasa_kbmem.training.layers import bag_rows, dense_over, dense_weights, dropout, hop, masking, take_each
 from rasa_kbmem.training.network import Network, Tensors, Weight
 from rasa_kbmem.training.recurrent import both_ways, lstm, lstm_weights
 
 WIDTH = 96
+# The prior of the first fixed option, since most messages leave a slot as it is.
+_KEEPING = 3.0
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class BeliefNetwork(Network):
     def weights(self) -> dict[str, Weight]:
         return {
             "embeddings": Weight((self.vocabulary, WIDTH), 0.1),
+            **dense_weights("vectors", encoder.WIDTH, WIDTH, 0.2),
             **lstm_weights("lstm/on", WIDTH, 2 * WIDTH // 3),
             **lstm_weights("lstm/back", WIDTH, 2 * WIDTH // 3),
             **dense_weights("words", 4 * WIDTH // 3, WIDTH),
@@ -49,7 +53,7 @@ class BeliefNetwork(Network):
             bag_rows(w["embeddings"], batch, name)
             for name in ("tokens", "slots", "options", "fixed", "state")
         )
-        tokens = dropout(tokens, batch, 0)
+        tokens = dropout(tokens + dense_over(w, "vectors", batch["vectors"]), batch, 0)
         words = both_ways(lstm, w, "lstm", tokens + state, batch["tokens"])
         words = dense_over(w, "words", dropout(words, batch, 1)) + tokens  # [B, T, W]
         is_users = tf.cast(batch["is_users"], tf.float32)
@@ -79,4 +83,5 @@ class BeliefNetwork(Network):
         )
         is_own = tf.equal(owners[:, None], tf.range(1, count + 1)[:, None])
         option_scores = tf.matmul(wanted, options, transpose_b=True) * WIDTH**-0.5 + masking(is_own)
-        return tf.concat([fixed_scores, option_scores], 2), is_own
+        keeping = _KEEPING * tf.one_hot(0, tf.shape(fixed_scores)[2])
+        return tf.concat([fixed_scores + keeping, option_scores + batch["priors"][:, None]], 2), is_own

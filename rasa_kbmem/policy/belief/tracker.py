@@ -15,7 +15,7 @@ from rasa_kbmem.dialogue import Dialogue
 from rasa_kbmem.nlu.language import language
 from rasa_kbmem.ontology import Ontology
 from rasa_kbmem.policy.belief.exchanges import ANY_VALUE, Belief, Exchange, Slot, exchanges_in
-from rasa_kbmem.policy.belief.features import BAGS, SPELLING, Featurizer, spelling_of
+from rasa_kbmem.policy.belief.features import BAGS, SPELLING, Featurizer, common_words, spelling_of
 from rasa_kbmem.policy.belief.linking import ValueLinker, tokens_in
 from rasa_kbmem.policy.belief.network import BeliefNetwork
 from rasa_kbmem.schema.column import TEXTUAL
@@ -28,10 +28,13 @@ from rasa_kbmem.training.loop import Trainer, Weights
 from rasa_kbmem.training.plan import Plan
 from rasa_kbmem.training.vocabulary import PADDING, UNKNOWN, Vocabulary
 
-_BATCH_SIZE, _LEARNING_RATE, _DROPOUT = 48, 5e-3, 0.2
+_BATCH_SIZE, _LEARNING_RATE = 48, 5e-3
 # The updates are this many times the square root of the number of exchanges.
 _UPDATES = 25
-_FORGET_WORD, _FORGET_VALUE_WORD, _FORGET_VALUE = 0.05, 0.2, 0.5
+# These rates are for 24 epochs. They grow with the square root of the epochs, up to a half.
+_DROPOUT, _FORGET_WORD, _FORGET_VALUE_WORD, _USUAL_EPOCHS = 0.3, 0.12, 0.3, 24
+# The chances that a word whose spelling is forgotten loses its vector too, and that an option loses its value.
+_FORGET_VECTOR, _FORGET_VALUE = 0.5, 0.5
 _MOST_VALUES = 5_000
 
 
@@ -71,7 +74,7 @@ class BeliefTracker:
         weights = {name: weight.initial(random) for name, weight in network.weights().items()}
         plan = Plan(round(_UPDATES * len(examples) ** 0.5), _LEARNING_RATE)
         self.weights = Trainer(network, weights, plan, devices[:1]).fit(
-            self._batches(examples, featurizer, random)
+            self._batches(examples, featurizer, plan.updates, random)
         )
 
     def belief_after(self, exchanges: Sequence[Exchange], kb: KnowledgeBase) -> Belief:
@@ -140,20 +143,26 @@ class BeliefTracker:
         )
 
     def _batches(
-        self, examples: Sequence[Arrays], featurizer: Featurizer, random: np.random.Generator
+        self, examples: Sequence[Arrays], featurizer: Featurizer, updates: int, random: np.random.Generator
     ) -> Iterator[list[Batch]]:
         """Words and values are forgotten at random, so that new ones work too."""
         is_value = np.array([name.startswith(VALUE) for name in self._vocabulary.names])
+        strength = (updates * _BATCH_SIZE / len(examples) / _USUAL_EPOCHS) ** 0.5
+        dropout, of_words, of_values = (
+            min(0.5, strength * rate) for rate in (_DROPOUT, _FORGET_WORD, _FORGET_VALUE_WORD)
+        )
         for indices in deal(list(map(len, examples)), _BATCH_SIZE, random):
             batch = stack([examples[at] for at in indices])
             tokens, options = batch["tokens"], batch["options"]
             is_linked = tokens[..., SPELLING + 1 :].any(axis=2)
-            is_lost = random.random(is_linked.shape) < np.where(is_linked, _FORGET_VALUE_WORD, _FORGET_WORD)
+            is_lost = random.random(is_linked.shape) < np.where(is_linked, of_values, of_words)
             tokens[is_lost & tokens[..., SPELLING:].any(axis=2), :SPELLING] = UNKNOWN
+            batch["words"][is_lost & (random.random(is_lost.shape) < _FORGET_VECTOR)] = 0
             options[is_value[options] & (random.random(options.shape) < _FORGET_VALUE)] = PADDING
-            yield [_finished(batch, featurizer, _DROPOUT, random.integers(2**30, size=2))]
+            yield [_finished(batch, featurizer, dropout, random.integers(2**30, size=2))]
 
 
 def _finished(batch: Batch, featurizer: Featurizer, dropout: float, seed: np.ndarray) -> Batch:
     randomness = {"dropout": np.array([dropout], np.float32), "seed": seed.astype(np.int32)}
-    return as_bags(batch | {"fixed": featurizer.fixed}, BAGS) | randomness
+    given = {"fixed": featurizer.fixed, "vectors": common_words()[1][batch["words"]]}
+    return as_bags(batch | given, BAGS) | randomness
