@@ -46,7 +46,7 @@ def convert_woz(
 
 def read_woz(path: Path) -> list[Labelled]:
     items, dialogues = read_json(path), []
-    for number, item in enumerate(items if isinstance(items, list) else [None], 1):
+    for number, item in enumerate(items if isinstance(items, list) else [{}], 1):
         try:
             turns = [
                 Turn(t["system_transcript"] + "", t["transcript"] + "", _state(t)) for t in item["dialogue"]

@@ -8,7 +8,16 @@ from dataclasses import dataclass
 import tensorflow as tf
 
 from rasa_kbmem.nlu.parser import encoder
-from rasa_kbmem.training.layers import bag_rows, dense_over, dense_weights, dropout, hop, masking, take_each
+from rasa_kbmem.training.layers import (
+    MASKED,
+    bag_rows,
+    dense_over,
+    dense_weights,
+    dropout,
+    hop,
+    masking,
+    take_each,
+)
 from rasa_kbmem.training.network import Network, Tensors, Weight
 from rasa_kbmem.training.recurrent import both_ways, lstm, lstm_weights
 
@@ -38,17 +47,21 @@ class BeliefNetwork(Network):
 
     def loss(self, w: Tensors, batch: Tensors) -> tuple[tf.Tensor, tf.Tensor]:
         """Any option that gives the right value will do. A slot with no such option is left out."""
-        scores, is_own = self._forward(w, batch)
+        learned, priors, is_own = self._forward(w, batch)
+        scores = learned + priors
         is_right = tf.concat([batch["right_fixed"] > 0, is_own & (batch["right_options"][:, None] > 0)], 2)
         losses = tf.reduce_logsumexp(scores, 2) - tf.reduce_logsumexp(scores + masking(is_right), 2)
         losses = tf.where(tf.reduce_any(is_right, 2), losses, 0.0)
-        return tf.reduce_sum(losses), tf.cast(tf.shape(scores)[0], tf.float32)
+        # Small scores leave the priors their say.
+        sizes = tf.reduce_sum(tf.where(priors > MASKED / 2, tf.square(learned), 0.0)) * batch["penalty"][0]
+        return tf.reduce_sum(losses) + sizes, tf.cast(tf.shape(scores)[0], tf.float32)
 
     def predict(self, w: Tensors, batch: Tensors) -> dict[str, tf.Tensor]:
-        return {"probabilities": tf.nn.softmax(self._forward(w, batch)[0])}
+        learned, priors, _ = self._forward(w, batch)
+        return {"probabilities": tf.nn.softmax(learned + priors)}
 
-    def _forward(self, w: Tensors, batch: Tensors) -> tuple[tf.Tensor, tf.Tensor]:
-        """The scores [B, S, K + O], and whether each of the other options is a slot's own [B, S, O]."""
+    def _forward(self, w: Tensors, batch: Tensors) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+        """Scores and priors [B, S, K + O], and whether each of the other options is a slot's [B, S, O]."""
         tokens, slots, options, fixed, state = (
             bag_rows(w["embeddings"], batch, name)
             for name in ("tokens", "slots", "options", "fixed", "state")
@@ -72,9 +85,9 @@ class BeliefNetwork(Network):
         count = tf.shape(slots)[1]
         fixed = tf.reshape(fixed, [count, -1, WIDTH])
         fixed_scores = tf.matmul(tf.transpose(for_fixed, [1, 0, 2]), fixed, transpose_b=True)
-        fixed_scores = tf.transpose(fixed_scores, [1, 0, 2]) + masking(
-            tf.reshape(batch["fixed"], [count, -1]) > 0
-        )
+        fixed_scores = tf.transpose(fixed_scores, [1, 0, 2])
+        fixed_priors = masking(tf.reshape(batch["fixed"], [count, -1]) > 0) + tf.zeros_like(fixed_scores)
+        fixed_priors += _KEEPING * tf.one_hot(0, tf.shape(fixed_scores)[2])
 
         owners, firsts, lasts = tf.unstack(batch["option_places"], 3, axis=2)
         starts, ends = tf.split(dense_over(w, "ends", words), 2, 2)
@@ -82,6 +95,5 @@ class BeliefNetwork(Network):
             options + take_each(starts, firsts) + take_each(ends, lasts) + take_each(shifts, owners)
         )
         is_own = tf.equal(owners[:, None], tf.range(1, count + 1)[:, None])
-        option_scores = tf.matmul(wanted, options, transpose_b=True) * WIDTH**-0.5 + masking(is_own)
-        keeping = _KEEPING * tf.one_hot(0, tf.shape(fixed_scores)[2])
-        return tf.concat([fixed_scores + keeping, option_scores + batch["priors"][:, None]], 2), is_own
+        scores = tf.concat([fixed_scores, tf.matmul(wanted, options, transpose_b=True) * WIDTH**-0.5], 2)
+        return scores, tf.concat([fixed_priors, batch["priors"][:, None] + masking(is_own)], 2), is_own

@@ -33,7 +33,9 @@ _BATCH_SIZE, _LEARNING_RATE = 48, 5e-3
 _UPDATES = 25
 # These rates are for 24 epochs. They grow with the square root of the epochs, up to a half.
 _DROPOUT, _FORGET_WORD, _FORGET_VALUE_WORD, _USUAL_EPOCHS = 0.3, 0.12, 0.3, 24
-# The chances that a word whose spelling is forgotten loses its vector too, and that an option loses its value.
+# Past that many epochs, large scores are penalised too.
+_PENALTY = 0.003
+# The chances that a word with no spelling loses its vector too, and that an option loses its value.
 _FORGET_VECTOR, _FORGET_VALUE = 0.5, 0.5
 _MOST_VALUES = 5_000
 
@@ -159,6 +161,7 @@ class BeliefTracker:
             tokens[is_lost & tokens[..., SPELLING:].any(axis=2), :SPELLING] = UNKNOWN
             batch["words"][is_lost & (random.random(is_lost.shape) < _FORGET_VECTOR)] = 0
             options[is_value[options] & (random.random(options.shape) < _FORGET_VALUE)] = PADDING
+            batch["penalty"] = np.array([_PENALTY * max(0.0, strength - 1)], np.float32)
             yield [_finished(batch, featurizer, dropout, random.integers(2**30, size=2))]
 
 
