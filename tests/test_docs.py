@@ -21,6 +21,7 @@ from tests.bots import ANY_SLOT, ROOT, Bot, inside, small_bot, story, train, wri
 from tests.converters import flights
 from tests.converters.test_dstc6 import items
 from tests.converters.test_kvret import dialogue
+from tests.converters.test_states import HEADER, HOTELS, LINES, ONTOLOGY, woz_dialogue
 from tests.manual import commands_in, files_in, transcript_in
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -86,6 +87,10 @@ def test_converting(tmp_path, arguments):
         flights.corpus(9, 1): ["trn.txt", "dev.txt", "tst.txt", "tst-OOV.txt"],
         json.dumps(answered): ["tst1/task.json", "tst2/task.json"],
         json.dumps(spoken): ["train.json", "dev.json", "test.json"],
+        HEADER + "".join(LINES): ["train.tsv", "dev.tsv", "test.tsv"],
+        json.dumps(HOTELS): ["hotel_db.json"],
+        json.dumps({"informable": ONTOLOGY}): ["ontology.json"],
+        json.dumps([woz_dialogue(random.Random(0), ["sorrel"])]): ["train_de.json", "test_de.json"],
     }
     with inside(write(tmp_path, {name: text for text, names in contents.items() for name in names})):
         assert cli.main([path for each in arguments for path in glob(each) or [each]]) == 0

@@ -127,9 +127,11 @@ LINES = [
 ]
 
 
+HOTELS = [{"name": "Elm Lodge", "area": "north", "type": "guesthouse", "location": [1.5, 2.5]}]
+
+
 def convert_multiwoz(folder, text):
-    rows = [{"name": "Elm Lodge", "area": "north", "type": "guesthouse", "location": [1.5, 2.5]}]
-    (write(folder, {"hotel_db.json": json.dumps(rows)}) / "train.tsv").write_text(text)
+    (write(folder, {"hotel_db.json": json.dumps(HOTELS)}) / "train.tsv").write_text(text)
     with inside(folder):
         return main(["convert", "multiwoz", "--kb", "hotel_db.json", "--train", "train.tsv", "--out", "bot"])
 
