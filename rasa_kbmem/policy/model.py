@@ -26,7 +26,7 @@ from rasa_kbmem.prediction.model import Batcher, Model
 from rasa_kbmem.prediction.predictor import Predictor
 from rasa_kbmem.state.features import VALUE
 from rasa_kbmem.training.batches import batches_per_epoch
-from rasa_kbmem.training.loop import Weights
+from rasa_kbmem.training.loop import Trainer, Weights
 from rasa_kbmem.training.plan import Plan
 from rasa_kbmem.training.settings import Settings
 from rasa_kbmem.training.vocabulary import Vocabulary
@@ -98,19 +98,34 @@ class PolicyModel(Model):
         examples, trainer, batches = self.prepare(dialogues, extractor, devices)
         self.weights = trainer.fit(batches) | tracker
         failed = failed_stories(self, extractor.kb, dialogues, examples)
-        if failed and not (self.settings.epochs or self.notes["has_few_stories"] or tracker):
-            # Where most stories fail, people's replies vary, and none is worth more than another.
-            stressed = list(failed) if len(failed) < min(MOST_FAILURES, _RARE * len(dialogues)) else []
-            left = Model.FEWEST_EPOCHS * batches_per_epoch(len(examples), self.batch_size(examples))
-            left -= trainer.updates_made
-            if stressed or left > 0:
-                random = np.random.default_rng(self.settings.random_seed + 1)
-                trainer.plan = Plan(max(left, _FEWEST_MORE_UPDATES), self.settings.learning_rate / 2)
-                batch_of = self.batcher(extractor, random)
-                self.weights = trainer.fit(self.batches(examples, batch_of, len(devices), random, stressed))
-                del self.predict  # it holds the earlier weights
-                failed = failed_stories(self, extractor.kb, dialogues, examples)
+        may_go_on = not (self.settings.epochs or self.notes["has_few_stories"] or tracker)
+        if failed and may_go_on and self._go_on(trainer, examples, list(failed), extractor, len(devices)):
+            failed = failed_stories(self, extractor.kb, dialogues, examples)
         return list(failed.values())
+
+    def _go_on(
+        self,
+        trainer: Trainer,
+        examples: Sequence[Example],
+        failed: list[int],
+        extractor: MentionExtractor,
+        parts: int,
+    ) -> bool:
+        """Trains on, to the usual fewest epochs, stressing the `failed`. Returns whether it has."""
+        # Where many stories fail, people's replies vary, and none is worth more than another.
+        stressed = failed if len(failed) < min(MOST_FAILURES, _RARE * len(examples)) else []
+        usual = Model.FEWEST_EPOCHS * batches_per_epoch(len(examples), self.batch_size(examples))
+        if not stressed and trainer.updates_made >= usual:
+            return False
+        random = np.random.default_rng(self.settings.random_seed + 1)
+        trainer.plan = Plan(
+            max(usual - trainer.updates_made, _FEWEST_MORE_UPDATES), self.settings.learning_rate / 2
+        )
+        self.weights = trainer.fit(
+            self.batches(examples, self.batcher(extractor, random), parts, random, stressed)
+        )
+        del self.predict  # it holds the earlier weights
+        return True
 
     def _fit_tracker(
         self, dialogues: Sequence[Dialogue], kb: KnowledgeBase, devices: Sequence[str]

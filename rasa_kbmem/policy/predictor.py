@@ -51,9 +51,10 @@ class PolicyPredictor(Predictor):
         self._lacking: Row | None = None
         self._cue = ""  # the feature of the latest turn's intent or action
         self._found = _Found(self._view)
-        # Whether the latest message has text, and what the belief tracker makes of it.
+        # Of the latest message: whether it has text, the belief before and after, and the tables asked since.
         self._has_text = False
-        self._belief: Belief | None = None
+        self._beliefs: tuple[Belief, Belief] | None = None
+        self._queried: set[str] = set()
 
     @property
     def state(self) -> DialogueState:
@@ -128,11 +129,12 @@ class PolicyPredictor(Predictor):
 
     def _due_query(self) -> Query | None:
         """The next of those that the latest message calls for."""
-        tracker, exchanges = self._model.tracker, exchanges_in(self.steps, self.ontology)
+        tracker = self._model.tracker
         assert tracker is not None
-        if self._belief is None:
-            self._belief = tracker.belief_after(exchanges, self.state.kb)
-        return tracker.next_query(exchanges[-1].after, self._belief)
+        if self._beliefs is None:
+            exchanges = exchanges_in(self.steps, self.ontology)
+            self._beliefs = exchanges[-1].before, tracker.belief_after(exchanges, self.state.kb)
+        return tracker.next_query(*self._beliefs, self._queried)
 
     def _needs_knowledge(self, action: str) -> bool:
         return super()._needs_knowledge(action) or action in self._model.mask.requires
@@ -141,7 +143,10 @@ class PolicyPredictor(Predictor):
         if isinstance(step.turn, UserTurn) and self._is_misclassified(step.turn):
             step = replace(step, turn=replace(step.turn, intent=None))
         if isinstance(step.turn, UserTurn):
-            self._has_text, self._belief = 0 < len(step.turn.text or "") <= MAX_MESSAGE_CHARACTERS, None
+            self._has_text = 0 < len(step.turn.text or "") <= MAX_MESSAGE_CHARACTERS
+            self._beliefs, self._queried = None, set()
+        elif step.turn.query:
+            self._queried.add(self.state.schema.table_name(step.turn.query.table))
         self._memory.add(step, hidden)
         self._view = self.state
         if not hidden:

@@ -2,12 +2,14 @@
 
 import time
 from datetime import datetime
+from itertools import product
 
 import pytest
 from rasa.shared.core.events import ActionExecuted, UserUttered
 from rasa.shared.core.trackers import DialogueStateTracker
 
-from tests.bots import Bot, configure, small_bot, story, train, training_error
+from tests import shop as lamps
+from tests.bots import Bot, configure, small_bot, stories_file, story, train, training_error
 
 KB = """
 name,colour,price,seats,free
@@ -75,3 +77,26 @@ def test_a_date_counts_from_the_messages_own_timestamp(bot):
 
 def test_a_folder_that_is_not_the_encoder_is_one_clear_error(tmp_path):
     assert "has no model.safetensors" in training_error(configure(project(tmp_path), encoder="data"))
+
+
+def test_with_many_stories_a_conversation_is_parsed_only_once_it_has_a_new_word(tmp_path):
+    openings = product(
+        ["hi", "hello", "hey", "well", "so", "ok"],
+        ["i want", "i need", "show me", "get me"],
+        ["today", "please", "now", "thanks"],
+    )
+    wordy = [
+        story(f"{hello} {verb} a {colour} lamp {end}", *lamps.search(colour, name)[1:])
+        for hello, verb, end in openings
+        for colour, name in (("red", "Borealis"), ("blue", "Draco"))
+    ]
+    policies = [{"name": "rasa_kbmem.KBMemPolicy", "dialogues": "more"}]
+    bot = Bot(
+        train(
+            lamps.shop(tmp_path, policies=policies, files={"more/s.yml": stories_file(*wordy)}, parses=True)
+        )
+    )
+    assert bot.last("show me a red lamp") == "Try Borealis for 20."
+    assert "kbmem_parse" not in bot.tracker().latest_message.parse_data
+    assert bot.last("with a price over 25", sender=bot.sender) == "Try Aurora for 30."
+    assert bot.tracker().get_slot("kbmem_query") == {"colour": "red", "price": {"gt": 25}}

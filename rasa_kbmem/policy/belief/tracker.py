@@ -1,7 +1,7 @@
 """Trains the belief tracker, and gives the queries that it asks for."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any
@@ -103,16 +103,15 @@ class BeliefTracker:
                 belief[slot.table, slot.column] = value
         return belief
 
-    def next_query(self, asked: Belief, wanted: Belief) -> Query | None:
-        """For the first table whose open query is not the wanted one."""
-        schema = self._ontology.schema
-        for table in (
-            s.table for s in self._slots if asked.get((s.table, s.column)) != wanted.get((s.table, s.column))
-        ):
-            own = (slot for slot in self._slots if slot.table == table and (table, slot.column) in wanted)
-            clauses = tuple(self._clause(slot, wanted[table, slot.column]) for slot in own)
-            return Query(clauses, table if len(schema.tables) > 1 else None)
-        return None
+    def next_query(self, asked: Belief, wanted: Belief, done: Collection[str]) -> Query | None:
+        """For the first table, those `done` aside, whose open query is not the wanted one."""
+        keys = sorted({key for key, _ in asked.items() ^ wanted.items()})
+        table = next((table for table, _ in keys if table not in done), None)
+        if table is None:
+            return None
+        own = (slot for slot in self._slots if slot.table == table and (table, slot.column) in wanted)
+        clauses = tuple(self._clause(slot, wanted[table, slot.column]) for slot in own)
+        return Query(clauses, table if len(self._ontology.schema.tables) > 1 else None)
 
     def _clause(self, slot: Slot, value: str) -> Clause:
         if value == ANY_VALUE:
