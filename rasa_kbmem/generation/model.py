@@ -26,6 +26,8 @@ from rasa_kbmem.training.arrays import Arrays, Batch, as_bags, stack
 from rasa_kbmem.training.vocabulary import UNKNOWN
 
 _FEWEST_WORDINGS = 50
+# A batch runs until its longest draft ends, so a larger one takes longer for each.
+_DRAFTS_AT_ONCE = 32
 
 
 class GeneratorModel(WordModel, ABC):
@@ -110,13 +112,17 @@ class GeneratorModel(WordModel, ABC):
 
     def prefetch(self, predictors: Sequence[Predictor]) -> None:
         waiting = [f for f in predictors if isinstance(f, GeneratorPredictor) and f.has_to_write]
-        for predictor, written in zip(
-            waiting, self.write([f.script for f in waiting]) if waiting else (), strict=True
-        ):
-            predictor.draft = written
+        size = max(1, _DRAFTS_AT_ONCE // self._drafts)
+        for batch in (waiting[start : start + size] for start in range(0, len(waiting), size)):
+            for predictor, written in zip(batch, self.write([each.script for each in batch]), strict=True):
+                predictor.draft = written
+
+    @property
+    def _drafts(self) -> int:
+        return self.DRAFTS if self.notes["is_varied"] else 1
 
     def write(self, scripts: Sequence[Script]) -> list[Draft]:
-        prompts, count = list(map(self.ask, scripts)), self.DRAFTS if self.notes["is_varied"] else 1
+        prompts, count = list(map(self.ask, scripts)), self._drafts
         batch = self._finished(stack([p.inputs for p in prompts for _ in range(count)]), 0.0, np.zeros(2))
         result = self.predict(batch | {"draft": np.tile(np.arange(count, dtype=np.int32), len(prompts))})
         width, written = batch["history"].shape[1], []
