@@ -95,7 +95,7 @@ def with_ted(source, name, epochs):
 
 
 def babi():
-    """Task 5's 1,000 dialogues. TED gets the fewest epochs with which it has every action right."""
+    """Task 5's 1,000 dialogues. TED gets the fewest epochs from 3 on that get every action right."""
     dev = first_dialogues(files("babi/*task5*dev.txt")[0], 200)
     source = convert("babi5-speed", "babi", files("babi/*task5*trn.txt"), [dev], files("babi/*kb-all.txt"))
     (own,) = read_yaml(source / "config.yml")["policies"]

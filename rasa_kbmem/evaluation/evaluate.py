@@ -22,6 +22,7 @@ from rasa_kbmem.yaml_files import collector_paused
 
 NO_VALUES = "This model's policies choose actions only, so values, responses and dialogues are not scored."
 LIVE = "The bot went on from its own replies, so a mistake may follow from an earlier one."
+OTHER_WORDS = "A generated reply in other words than the story's counts as wrong. See entity F1 and BLEU."
 _MOST_LINES = 10
 
 
@@ -81,10 +82,12 @@ def report_of(played: Sequence[Played], player: Player, is_live: bool) -> dict[s
         if each.mistake
     ]
     overall = figures(played, chooses_values)
+    writes = player.policy is not None and player.policy.GENERATES
+    notes = {NO_VALUES: overall["response_accuracy"] is None, LIVE: is_live, OTHER_WORDS: writes}
     return {
         **overall,
         "live": is_live,
-        "notes": [NO_VALUES] * (overall["response_accuracy"] is None) + [LIVE] * is_live,
+        "notes": [note for note, holds in notes.items() if holds],
         "load_seconds": player.load_seconds,
         "latency_ms": median,
         "latency_p99_ms": slowest,

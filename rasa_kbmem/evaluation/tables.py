@@ -97,16 +97,13 @@ def table_text(rows: Sequence[Sequence[str]]) -> str:
 
 
 def _figures(columns: Mapping[str, Runs]) -> Rows:
-    shown = (name for name in TITLES if any(name in run for runs in columns.values() for run in runs))
-    return [
-        ["", *columns],
-        *([TITLES[name], *(_cell(name, each) for each in columns.values())] for name in shown),
-    ]
+    rows = ([title, *(_cell(name, runs) for runs in columns.values())] for name, title in TITLES.items())
+    return [["", *columns], *(row for row in rows if any(row[1:]))]
 
 
 def _cell(name: str, runs: Runs) -> str:
     if (found := estimate(name, runs)) is None:
-        return "cannot choose values" * (name in _NEED_VALUES and runs[0].get("response_accuracy") is None)
+        return "cannot choose values" * (name in _NEED_VALUES and runs[0].get("response_accuracy", 0) is None)
     if all(isinstance(run[name], int) and run[name] == found.mean for run in runs):
         return str(runs[0][name])
     scale, highest = (100, 1.0) if name in _PERCENTAGES else (1, float("inf"))
