@@ -1,5 +1,6 @@
 """Reads MultiWOZ 2.1 as DST-STAR gives it: a turn on each line, with a column for each slot."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from rasa_kbmem.schema.text import column_name
 from rasa_kbmem.yaml_files import collector_paused
 from rasa_kbmem_converters.states import Corpus, Labelled, Turn, write_states
 
-_FIELDS = ("dialogue_id", "system_response", "user_utterance")
+_FIELDS = ("dialogue_id", "turn_index", "system_response", "user_utterance")
 _NO_LABEL, _ANY_LABEL = "none", "do not care"
 _BOUNDS = {"leaveat": "gte", "arriveby": "lte"}
 # The labels say whether a place to stay is a hotel proper.
@@ -41,15 +42,17 @@ def read_multiwoz(path: Path) -> list[Labelled]:
     places, slots = _header(path)
     dialogues: dict[str, list[Turn]] = {}
     with open_text(path) as file:
-        lines = ((number, line) for number, line in enumerate(file, 1) if line.strip())
+        lines = ((number, line) for number, line in enumerate(file, 1) if line.strip(' \t\n"'))
         next(lines)
         for number, line in lines:
-            cells = [cell.strip() for cell in line.split("\t")]
+            cells = _cells(line)
             if len(cells) <= max(*places, *slots) or any(cells[max(*places, *slots) + 1 :]):
                 raise KBMemError(
                     f"{path}, line {number}: its cells do not match the header's. Part them by tabs."
                 )
-            name, prompt, message = (cells[at] for at in places)
+            name, turn, prompt, message = (cells[at] for at in places)
+            if not re.fullmatch(r"\d+(\.0)?", turn):
+                raise KBMemError(f"{path}, line {number}: it has no Turn Index, so it is no turn. Delete it.")
             state = {
                 slot: cells[at].lower()
                 for at, slot in slots.items()
@@ -62,7 +65,7 @@ def read_multiwoz(path: Path) -> list[Labelled]:
 def _header(path: Path) -> tuple[list[int], dict[int, tuple[str, str]]]:
     """The places of the fields, and for the place of each slot, its table and column."""
     with open_text(path) as file:
-        titles = next(filter(str.strip, file), "").split("\t")
+        titles = _cells(next(filter(str.strip, file), ""))
     names = list(map(column_name, titles))
     slots = {
         at: (column_name(table), column_name(column))
@@ -71,10 +74,16 @@ def _header(path: Path) -> tuple[list[int], dict[int, tuple[str, str]]]:
     }
     if not slots or not set(_FIELDS) <= set(names):
         raise KBMemError(
-            f"{path} needs a header line, parted by tabs, with Dialogue ID, System Response, User Utterance "
-            "and slots such as hotel-area."
+            f"{path} needs a header line, parted by tabs, with Dialogue ID, Turn Index, System Response, "
+            "User Utterance and slots such as hotel-area."
         )
     return list(map(names.index, _FIELDS)), slots
+
+
+def _cells(line: str) -> list[str]:
+    """The corpus has stray quotes, so only those around a whole cell count."""
+    cells = (cell.strip() for cell in line.split("\t"))
+    return [cell[1:-1].replace('""', '"') if cell[:1] == cell[1:][-1:] == '"' else cell for cell in cells]
 
 
 def _rows(path: Path) -> list[dict[str, Any]]:

@@ -14,6 +14,7 @@ from rasa_kbmem.yaml_files import collector_paused
 from rasa_kbmem_converters.states import Corpus, Labelled, Turn, write_states
 
 _TABLE = "restaurant"
+_IS_STATE = {"inform": True, "request": False}
 _ENGLISH_ANY = "dontcare"
 
 
@@ -54,7 +55,7 @@ def read_woz(path: Path) -> list[Labelled]:
         except (KeyError, TypeError, ValueError, AttributeError):
             raise KBMemError(
                 f"{path}, item {number} needs `dialogue`: a list of turns, each with `system_transcript`, "
-                "`transcript` and `belief_state`."
+                "`transcript` and `belief_state`, whose acts are inform or request."
             ) from None
         dialogues += [Labelled(f"{path.stem} {item.get('dialogue_idx', number)}", turns)] if turns else []
     return dialogues
@@ -62,7 +63,8 @@ def read_woz(path: Path) -> list[Labelled]:
 
 def _state(turn: Mapping[str, Any]) -> dict[tuple[str, str], str]:
     """What the user asks to be told is no part of it."""
-    informs = (pair for each in turn["belief_state"] if each["act"] == "inform" for pair in each["slots"])
+    kept = (each for each in turn["belief_state"] if _IS_STATE[column_name(each["act"])])
+    informs = (pair for each in kept for pair in each["slots"])
     return {(_TABLE, column_name(slot)): value.strip() for slot, value in informs}
 
 

@@ -155,6 +155,7 @@ def test_each_change_of_a_table_is_a_query_and_a_booking_filters_nothing(tmp_pat
     [
         (HEADER + LINES[0] + "a\t1\tshort\n", "train.tsv, line 3"),
         ("".join(LINES), "needs a header line"),
+        (HEADER + "Total" + "\t" * 7 + "3\n", "line 2: it has no Turn Index"),
         (HEADER, "no dialogues"),
     ],
 )
