@@ -54,8 +54,8 @@ def test_a_wrong_value_and_an_unseen_reply_are_misses(model, tmp_path):
     assert convert(tmp_path, test.replace(f"\tat {gate}", f"\tat {other}")) == 0
     report = evaluate(model, tmp_path / "bot" / "tests", tmp_path)
     assert [(m["kind"], m["expected"]) for m in report["mistakes"]] == [
-        ("action", "all set"),
         ("value", f"at {other}"),
+        ("action", "all set"),
     ]
     assert report["dialogue_accuracy"] == 0
 
