@@ -64,7 +64,7 @@ class PlainNetworks(Networks):
 
         network, services = PlainTagger(), list(read_services(harness.DATA / "sgd"))
         examples = Examples(split_tables()[0], services, self.pieces, self.embed, seed=0)
-        weights = {name: weight.initial(random) for name, weight in network.weights().items()}
+        weights = network.initial_weights(random)
         trainer = Trainer(network, weights, Plan(_UPDATES, 1.5e-3, _UPDATES // 3), ["/device:CPU:0"])
         self._tag = Compiled(network.predict, trainer.fit(examples.batches(32)))
 

@@ -43,7 +43,7 @@ def main() -> None:
     save_file(embed.as_arrays(common), args.out.with_name(COMMON_WORDS.name))
     examples = Examples(split_tables()[0], list(read_services(args.sgd)), pieces, embed, args.seed)
     network, random = Tagger(tf.nest.map_structure(tf.constant, frozen)), np.random.default_rng(args.seed)
-    weights = {name: weight.initial(random) for name, weight in network.weights().items()}
+    weights = network.initial_weights(random)
     if args.start:
         weights |= {name: value.astype(np.float32) for name, value in load_file(args.start).items()}
     plan = Plan(args.updates, args.rate, steady=args.updates // 3)

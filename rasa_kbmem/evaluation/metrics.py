@@ -70,7 +70,7 @@ def figures(played: Sequence["Played"], chooses_values: bool) -> dict[str, Any]:
             all(r.is_right for r in story.replies) for story in played if can_be_right
         ),
         "owned_up_rate": share(map(_has_owned_up, replies)),
-        "wrong_rate": share(not (r.is_right or _has_owned_up(r)) for r in replies if can_be_right),
+        "wrong_rate": share(_is_wrong(r) for r in replies if can_be_right),
         "listening_accuracy": share(listen.is_right for listen in listens),
         "listening_errors": sum(not listen.is_right for listen in listens),
     }
@@ -90,7 +90,7 @@ def counts_by_dialogue(played: Sequence["Played"]) -> dict[str, list[int]]:
         "action_accuracy": lambda reply: reply.has_right_action,
         "response_accuracy": lambda reply: reply.is_right,
         "owned_up_rate": _has_owned_up,
-        "wrong_rate": lambda reply: not (reply.is_right or _has_owned_up(reply)),
+        "wrong_rate": _is_wrong,
     }
     replies = [story.replies for story in played]
     return {name: [sum(map(test, each)) for each in replies] for name, test in tests.items()}
@@ -98,3 +98,7 @@ def counts_by_dialogue(played: Sequence["Played"]) -> dict[str, list[int]]:
 
 def _has_owned_up(reply: "Outcome") -> bool:
     return reply.mistake is not None and reply.mistake.kind == OWNED_UP
+
+
+def _is_wrong(reply: "Outcome") -> bool:
+    return not (reply.is_right or _has_owned_up(reply))

@@ -22,7 +22,7 @@ from rasa_kbmem.prediction.model import Batcher
 from rasa_kbmem.prediction.predictor import Predictor
 from rasa_kbmem.prediction.word_model import WordModel
 from rasa_kbmem.state.script import ACTION, USER, Script, outline_of
-from rasa_kbmem.training.arrays import Arrays, Batch, as_bags, stack
+from rasa_kbmem.training.arrays import Arrays, Batch, as_bags, dropout_inputs, stack
 from rasa_kbmem.training.vocabulary import UNKNOWN
 
 _FEWEST_WORDINGS = 50
@@ -164,8 +164,7 @@ class GeneratorModel(WordModel, ABC):
         }
 
     def _finished(self, batch: Batch, dropout: float, seed: np.ndarray) -> Batch:
-        randomness = {"dropout": np.array([dropout], np.float32), "seed": seed.astype(np.int32)}
-        return as_bags(batch, self.BAGS) | self.constants | randomness
+        return as_bags(batch, self.BAGS) | self.constants | dropout_inputs(dropout, seed)
 
 
 def _hint_case(script: Script, reply: Sequence[Word]) -> tuple[set[str], set[str]] | None:

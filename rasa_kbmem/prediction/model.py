@@ -114,7 +114,7 @@ class Model(ABC):
                 f"`architecture: {self.settings.architecture}` needs a story in which the bot replies."
             )
         network = self.network()
-        weights = {name: weight.initial(random) for name, weight in network.weights().items()}
+        weights = network.initial_weights(random)
         for name, earlier in self.weights.items():
             # New words and actions come after the old ones.
             weights[name][tuple(map(slice, earlier.shape))] = earlier

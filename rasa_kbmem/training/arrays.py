@@ -49,3 +49,8 @@ def as_bags(batch: Batch, names: Collection[str]) -> Batch:
         flat[f"{name}_ids"], flat[f"{name}_bags"] = table[owners, places], owners.astype(np.int32)
         flat[name] = batch[name].any(axis=-1).astype(np.float32)
     return flat
+
+
+def dropout_inputs(rate: float, seed: np.ndarray) -> Batch:
+    """What `layers.dropout` needs of a batch."""
+    return {"dropout": np.array([rate], np.float32), "seed": seed.astype(np.int32)}

@@ -34,6 +34,9 @@ class Network(ABC):
     @abstractmethod
     def weights(self) -> dict[str, Weight]: ...
 
+    def initial_weights(self, random: np.random.Generator) -> dict[str, np.ndarray]:
+        return {name: weight.initial(random) for name, weight in self.weights().items()}
+
     @abstractmethod
     def loss(self, w: Tensors, batch: Tensors) -> tuple[tf.Tensor, tf.Tensor]:
         """The summed loss, and the number of targets that it is summed over."""

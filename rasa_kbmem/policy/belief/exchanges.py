@@ -1,8 +1,9 @@
 """Dialogues as a belief tracker sees them, and whether a bot's stories call for one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from rasa_kbmem.dialogue import BotTurn, Dialogue, Step, UserTurn
 from rasa_kbmem.ontology import Ontology
@@ -61,19 +62,8 @@ def exchanges_in(steps: Sequence[Step], ontology: Ontology) -> list[Exchange]:
 
 def slots_to_track(dialogues: Sequence[Dialogue], ontology: Ontology) -> list[Slot]:
     """None, unless the bot queries as soon as a message changes a value, and often one that was not typed."""
-    operators: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    queries = exceptions = 0
-    for before, turn in _queries(dialogues):
-        clauses, table = turn.clauses, ontology.schema.table_name(turn.table)
-        is_plain = len({c.column for c in clauses if c.column not in MODIFIERS and not c.slot}) == len(
-            clauses
-        )
-        queries += 1
-        exceptions += not is_plain or (isinstance(before, BotTurn) and not before.query)
-        for clause in turn.conditions:
-            operators[table, clause.column][clause.operator] += 1
-    exceptions += sum(each.total() - max(each.values()) for each in operators.values())
-    if exceptions > _MOST_EXCEPTIONS * queries:
+    operators = _operators(dialogues, ontology) if ontology.has_text else None
+    if operators is None:
         return []
     values: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     untyped: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
@@ -112,12 +102,23 @@ def slots_to_track(dialogues: Sequence[Dialogue], ontology: Ontology) -> list[Sl
     ]
 
 
-def _queries(dialogues: Sequence[Dialogue]) -> Iterator[tuple[UserTurn | BotTurn, Query]]:
-    """Each, with the turn before it."""
-    for dialogue in dialogues:
-        for before, step in zip(dialogue.steps, dialogue.steps[1:], strict=False):
-            if isinstance(step.turn, BotTurn) and step.turn.query:
-                yield before.turn, step.turn.query
+def _operators(
+    dialogues: Sequence[Dialogue], ontology: Ontology
+) -> dict[tuple[str, str], Counter[str]] | None:
+    """How often each column has each test. None if there is no query, or too many are late or not plain."""
+    operators: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    queries = exceptions = 0
+    for before, turn in (pair for each in dialogues for pair in pairwise(step.turn for step in each.steps)):
+        if isinstance(turn, BotTurn) and (query := turn.query):
+            columns = {c.column for c in query.clauses if c.column not in MODIFIERS and not c.slot}
+            queries += 1
+            exceptions += len(columns) < len(query.clauses) or (
+                isinstance(before, BotTurn) and not before.query
+            )
+            for clause in query.conditions:
+                operators[ontology.schema.table_name(query.table), clause.column][clause.operator] += 1
+    exceptions += sum(each.total() - max(each.values()) for each in operators.values())
+    return operators if queries and exceptions <= _MOST_EXCEPTIONS * queries else None
 
 
 def _after(belief: Belief, table: str, query: Query) -> Belief:

@@ -21,7 +21,7 @@ from rasa_kbmem.policy.belief.network import BeliefNetwork
 from rasa_kbmem.schema.column import TEXTUAL
 from rasa_kbmem.schema.query import ANY, Clause, Query
 from rasa_kbmem.state.features import VALUE
-from rasa_kbmem.training.arrays import Arrays, Batch, as_bags, stack
+from rasa_kbmem.training.arrays import Arrays, Batch, as_bags, dropout_inputs, stack
 from rasa_kbmem.training.batches import deal
 from rasa_kbmem.training.graph import Compiled
 from rasa_kbmem.training.loop import Trainer, Weights
@@ -73,7 +73,7 @@ class BeliefTracker:
         ]
         self._vocabulary.frozen = True
         network = BeliefNetwork(len(self._vocabulary))
-        weights = {name: weight.initial(random) for name, weight in network.weights().items()}
+        weights = network.initial_weights(random)
         plan = Plan(round(_UPDATES * len(examples) ** 0.5), _LEARNING_RATE)
         self.weights = Trainer(network, weights, plan, devices[:1]).fit(
             self._batches(examples, featurizer, plan.updates, random)
@@ -165,6 +165,5 @@ class BeliefTracker:
 
 
 def _finished(batch: Batch, featurizer: Featurizer, dropout: float, seed: np.ndarray) -> Batch:
-    randomness = {"dropout": np.array([dropout], np.float32), "seed": seed.astype(np.int32)}
     given = {"fixed": featurizer.fixed, "vectors": common_words()[1][batch["words"]]}
-    return as_bags(batch | given, BAGS) | randomness
+    return as_bags(batch | given, BAGS) | dropout_inputs(dropout, seed)
