@@ -50,21 +50,18 @@ def spelled_inputs(
 def triples_of(rows: Sequence[Row]) -> list[tuple[Word, list[str]]]:
     """Each cell's value, with its row's subject and its column.
 
-    The subject is the first cell, or the first two if those repeat.
+    The subject is the first cell, or the first two if those repeat. It also gets its row's numbers, as it
+    gets its rating in Mem2Seq's own code. A pointer could not otherwise find the name of the best row.
     """
     tables = [[value_word(column, value) for column, value in cells_of(row).items()] for row in rows]
     is_repeated = 2 * len({cells[0].name for cells in tables if cells}) <= len(tables)
-    return [
-        (
-            cell,
-            [
-                *(token_of(each) for each in cells[: 1 + is_repeated] if each is not cell),
-                f"column:{cell.columns[0]}",
-            ],
-        )
-        for cells in tables
-        for cell in cells
-    ]
+    triples = []
+    for cells in tables:
+        numbers = [f"{each.columns[0]}={each.name}" for each in cells[1:] if each.name.isdigit()]
+        for cell in cells:
+            subject = (token_of(each) for each in cells[: 1 + is_repeated] if each is not cell)
+            triples.append((cell, [*subject, f"column:{cell.columns[0]}", *numbers * (cell is cells[0])]))
+    return triples
 
 
 def last_places(words: Sequence[Word], memory: Sequence[Word]) -> np.ndarray:

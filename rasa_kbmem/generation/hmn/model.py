@@ -12,7 +12,9 @@ from rasa_kbmem.generation.predictor import Prompt
 from rasa_kbmem.generation.row_ranking import Evidence, Fit
 from rasa_kbmem.nlu.words import Word, token_of
 from rasa_kbmem.state.script import Script
+from rasa_kbmem.training.arrays import Batch
 from rasa_kbmem.training.settings import Settings
+from rasa_kbmem.training.vocabulary import UNKNOWN
 
 
 class SpelledModel(GeneratorModel):
@@ -22,11 +24,19 @@ class SpelledModel(GeneratorModel):
     DEFAULTS = Settings(width=96, hops=3, learning_rate=4e-3)
     DROPOUT = 0.2
     FORGET_WORD = 0.1
+    # A pointer that takes several hops is learned late, after the loss has seemed to settle.
+    FEWEST_EPOCHS = 10
 
     def prompt(self, script: Script, evidence: Evidence, fits: Sequence[Fit]) -> Prompt:
         return Prompt(
             *spelled.spelled_inputs(script, [fit.row for fit in fits], self.vocabulary, self.outputs)
         )
+
+    def damage(self, batch: Batch, random: np.random.Generator) -> None:
+        """A row's words are forgotten too, since new rows have new ones."""
+        super().damage(batch, random)
+        words = batch["triples"][..., 0]
+        words[(words > 0) & (random.random(words.shape) < self.FORGET_WORD)] = UNKNOWN
 
     def tokens(self, words: Sequence[Word]) -> list[str]:
         self.notes.setdefault("entities", {}).update(
