@@ -1,6 +1,6 @@
 """Keeps the bot from an action that the parsed message does not bear out, whichever policy chose it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from rasa_kbmem.dialogue import FALLBACK, LISTEN, OWNING_UP, UserTurn
 from rasa_kbmem.nlu.english import has_phrase, split_words, stem
@@ -14,6 +14,11 @@ from rasa_kbmem.state.features import INTENT
 from rasa_kbmem.state.understanding import UNCLEAR, Doubt, Understanding
 
 _SURE_ACT, _SURE_INTENT = 0.7, 0.7
+
+
+def response_to(doubt: str, responses: Collection[str]) -> str | None:
+    """The response for this kind of doubt, or else a general one."""
+    return next((each for each in (doubt, doubt.rpartition("_")[0]) if each in responses), None)
 
 
 class Guard:
@@ -37,7 +42,7 @@ class Guard:
         if action.startswith(OWNING_UP) or not (spec or (self._is_first and self._is_about_kb())):
             return None
         if meant.doubt and self._is_stopped_by(meant.doubt, spec):
-            return self._owning_up(meant.doubt)
+            return response_to(meant.doubt.kind, self._ontology.texts) or FALLBACK
         if meant.act == COUNT and not self._can_count():
             return FALLBACK
         is_premature = spec.needs_rows or spec.says_number or action in (LISTEN, *self._mask.openers)
@@ -76,11 +81,6 @@ class Guard:
         # A first search with no constraint is fine, unless the bot has a reply that asks for one.
         is_pointless = self._state.request.queries or UNCLEAR in self._ontology.texts
         return spec.says_facts or (spec.queries and bool(is_pointless) and not is_explained)
-
-    def _owning_up(self, doubt: Doubt) -> str:
-        """The response for this kind of doubt, or else a general one."""
-        general = doubt.kind.rpartition("_")[0]
-        return next((each for each in (doubt.kind, general) if each in self._ontology.texts), FALLBACK)
 
     def _can_count(self) -> bool:
         wanted = [

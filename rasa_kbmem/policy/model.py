@@ -134,7 +134,7 @@ class PolicyModel(Model):
         if not (slots := slots_to_track(dialogues, self.ontology)):
             return {name: each for name, each in self.weights.items() if name.startswith(_TRACKER)}
         tracker = BeliefTracker(self.ontology, slots, Vocabulary(), {})
-        tracker.fit(dialogues, kb, devices, self.settings.random_seed)
+        tracker.fit(dialogues, kb, devices, self.settings)
         self.notes["tracker"] = tracker.as_json()
         return {_TRACKER + name: each for name, each in tracker.weights.items()}
 
@@ -148,7 +148,7 @@ class PolicyModel(Model):
     def warm_up(self, kb: KnowledgeBase) -> None:
         super().warm_up(kb)
         if self.tracker:
-            self.tracker.belief_after([Exchange("", "", {}, {}, "")], kb)
+            self.tracker.read([Exchange("", "", {}, {}, "")], kb)
 
     @cached_property
     def encoder(self) -> Encoder:

@@ -5,30 +5,33 @@ from dataclasses import dataclass, field, replace
 from math import prod
 from typing import TYPE_CHECKING
 
-from rasa_kbmem.dialogue import BotTurn, Step, UserTurn
+from rasa_kbmem import story_format
+from rasa_kbmem.dialogue import FALLBACK, LISTEN, BotTurn, Step, UserTurn
 from rasa_kbmem.limits import MAX_MESSAGE_CHARACTERS
 from rasa_kbmem.ontology import ActionSpec
-from rasa_kbmem.policy.belief.exchanges import Belief, exchanges_in
+from rasa_kbmem.policy.belief.exchanges import ExchangeLog
+from rasa_kbmem.policy.belief.tracker import Reading
 from rasa_kbmem.policy.choices import FILTER, ROW, SAY, TABLE, Choice, choices_for
 from rasa_kbmem.policy.collating import collate
 from rasa_kbmem.policy.decoding import decode
 from rasa_kbmem.policy.gold import mark_gold
-from rasa_kbmem.policy.guards import Guard
+from rasa_kbmem.policy.guards import Guard, response_to
 from rasa_kbmem.policy.mask import passed_on
 from rasa_kbmem.policy.memory import Example, Memory
 from rasa_kbmem.policy.parsed import narrowed, with_constants
-from rasa_kbmem.prediction.predictor import Attention, Decision, Predictor, Probabilities
+from rasa_kbmem.prediction.predictor import DOUBT, Attention, Decision, Predictor, Probabilities
 from rasa_kbmem.schema.query import Query
 from rasa_kbmem.schema.tables import Row
 from rasa_kbmem.state.dialogue_state import DialogueState
 from rasa_kbmem.state.features import ACTION, INTENT, state_features
 from rasa_kbmem.state.renewal import renewed
+from rasa_kbmem.state.understanding import UNCLEAR
 from rasa_kbmem.training.arrays import Batch
 
 if TYPE_CHECKING:
     from rasa_kbmem.policy.model import PolicyModel
 
-_UNSURE = 0.7
+_UNSURE, _UNSURE_READING = 0.7, 0.6
 
 
 @dataclass
@@ -51,9 +54,10 @@ class PolicyPredictor(Predictor):
         self._lacking: Row | None = None
         self._cue = ""  # the feature of the latest turn's intent or action
         self._found = _Found(self._view)
-        # Of the latest message: whether it has text, the belief before and after, and the tables asked since.
+        self._log = ExchangeLog(model.ontology)
+        # Of the latest message: whether it has text, how the tracker reads it, and the tables asked since.
         self._has_text = False
-        self._beliefs: tuple[Belief, Belief] | None = None
+        self._reading: Reading | None = None
         self._queried: set[str] = set()
 
     @property
@@ -71,6 +75,10 @@ class PolicyPredictor(Predictor):
 
     def decide(self, ruled_out: str | None = None) -> Probabilities:
         self._view, self._lacking = self.state, None
+        if self._is_tracked and (action := self._owning_up()):
+            if isinstance(self.steps[-1].turn, UserTurn):
+                return {action: DOUBT if action == FALLBACK else 1.0}
+            return {LISTEN: 1.0}
         if self._is_tracked and self._due_query():
             probabilities = self._probabilities()
             querying = (a for a in probabilities if self.ontology.spec_of(a).queries and a != ruled_out)
@@ -127,14 +135,27 @@ class PolicyPredictor(Predictor):
         is_parsed = self.state.request.is_parsed or self.state.parsed
         return bool(self._model.tracker and self._has_text and not is_parsed)
 
+    def _read(self) -> Reading:
+        assert self._model.tracker is not None
+        self._reading = self._reading or self._model.tracker.read(self._log.exchanges, self.state.kb)
+        return self._reading
+
     def _due_query(self) -> Query | None:
         """The next of those that the latest message calls for."""
-        tracker = self._model.tracker
-        assert tracker is not None
-        if self._beliefs is None:
-            exchanges = exchanges_in(self.steps, self.ontology)
-            self._beliefs = exchanges[-1].before, tracker.belief_after(exchanges, self.state.kb)
-        return tracker.next_query(*self._beliefs, self._queried)
+        assert self._model.tracker is not None
+        return self._model.tracker.next_query(
+            self._log.exchanges[-1].before, self._read().belief, self._queried
+        )
+
+    def _owning_up(self) -> str | None:
+        """The action for a message that the tracker is unsure of, unless the bot will say back its guess."""
+        if self._read().confidence >= _UNSURE_READING or self._queried:
+            return None
+        ontology, follows = self.ontology, self._model.mask.follows
+        querying = [action for action in ontology.actions if ontology.spec_of(action).queries]
+        replies = {reply for action in querying for reply in follows.get(ACTION + action, ())} - {*querying}
+        says_back = all(story_format.FILTER in ontology.spec_of(reply).phrases for reply in replies)
+        return response_to(UNCLEAR, ontology.texts) or (None if says_back else FALLBACK)
 
     def _needs_knowledge(self, action: str) -> bool:
         return super()._needs_knowledge(action) or action in self._model.mask.requires
@@ -144,9 +165,11 @@ class PolicyPredictor(Predictor):
             step = replace(step, turn=replace(step.turn, intent=None))
         if isinstance(step.turn, UserTurn):
             self._has_text = 0 < len(step.turn.text or "") <= MAX_MESSAGE_CHARACTERS
-            self._beliefs, self._queried = None, set()
+            self._reading, self._queried = None, set()
         elif step.turn.query:
             self._queried.add(self.state.schema.table_name(step.turn.query.table))
+        if self._model.tracker:
+            self._log.add(step.turn)
         self._memory.add(step, hidden)
         self._view = self.state
         if not hidden:

@@ -48,28 +48,15 @@ def woz(tmp_path_factory):
         "train": [woz_dialogue(chance, foods[:4]) for _ in range(60)],
         "test": [woz_dialogue(chance, foods) for _ in range(20)],
     }
+    return train(convert_woz(folder, contents)), contents["test"]
+
+
+def convert_woz(folder, contents):
     write(folder, {f"{name}.json": json.dumps(each) for name, each in contents.items()})
+    parts = [f"--{name}={name}.json" for name in contents if name != "ontology"]
     with inside(folder):
-        assert (
-            main(
-                [
-                    "convert",
-                    "woz",
-                    "--kb",
-                    "ontology.json",
-                    "--language",
-                    "eo",
-                    "--train",
-                    "train.json",
-                    "--test",
-                    "test.json",
-                    "--out",
-                    "bot",
-                ]
-            )
-            == 0
-        )
-    return train(folder / "bot"), contents["test"]
+        assert main(["convert", "woz", "--kb=ontology.json", "--language=eo", *parts, "--out=bot"]) == 0
+    return folder / "bot"
 
 
 def states_of(model, stories):
@@ -96,6 +83,26 @@ def test_the_bot_tracks_inflected_new_and_lifted_values(woz):
     }
     assert accuracy == 1.0
     assert Bot(model).chat("mi volo melostes", "en ue bonvolu") == ["Noted: melost.", "Noted: kita, melost."]
+
+
+@pytest.mark.parametrize(
+    ("responses", "reply"),
+    [
+        ({"utter_kb_ask": [{"text": "Where?"}]}, "Where?"),
+        ({"utter_noted": [{"text": "Noted: kita."}], "utter_default": [{"text": "Pardon?"}]}, "Pardon?"),
+    ],
+    ids=["asks", "falls back where it would not say its guess"],
+)
+def test_the_bot_owns_up_to_a_word_that_stories_take_either_way(tmp_path, responses, reply):
+    def dialogue(message, area):
+        return {"dialogue": [woz_turn("", message, {"basho": area})]}
+
+    meanings = [("ue", "kita"), ("shita", "minami"), ("soko", "kita"), ("soko", "minami")]
+    contents = {"ontology": {"informable": ONTOLOGY}, "train": [dialogue(*each) for each in meanings * 12]}
+    domain = read_yaml((project := convert_woz(tmp_path, contents)) / "domain.yml")
+    domain["responses"] |= responses
+    write(project, {"domain.yml": domain})
+    assert Bot(train(project)).chat("soko", "ue") == [reply, "Noted: kita."]
 
 
 def test_the_bot_goes_on_from_its_own_state_and_never_the_storys(woz, tmp_path):

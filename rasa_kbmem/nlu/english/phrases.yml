@@ -49,7 +49,11 @@ reversals: [other way, way back, return journey, return trip, reverse, opposite 
 anything: [anything, whatever, surprise me, any one, at random]
 # these say that a column does not matter,
 indifference: [any, anything, anywhere, whatever, whichever, wherever, either, surprise me, "'t care", dont care, not care,
-               "'t matter", not matter, "'t mind", no preference, no particular, no certain, not picky, not important]
+               "'t matter", not matter, "'t mind", no preference, no particular, no certain, not picky, not important,
+               doesnt matter, no matter, no specific, no object, no issue, have a preference, irrelevant, up to you,
+               anytime, whenever]
+# these say so of the column that would answer a question,
+any_answer: {anywhere: where, wherever: where, anytime: when, whenever: when}
 # these make a bound of the number after them,
 comparisons: [under, below, over, above, than, least, most, max, min]
 # and these may come before a name.

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from rasa_kbmem.dialogue import BotTurn, Dialogue, Step, UserTurn
+from rasa_kbmem.dialogue import OWNING_UP, BotTurn, Dialogue, Step, UserTurn
 from rasa_kbmem.ontology import Ontology
 from rasa_kbmem.schema.query import ANY, MODIFIERS, Query
 from rasa_kbmem.schema.text import key_of
@@ -30,6 +30,10 @@ class Slot:
     # Those of them that it may take with no word that spells them.
     constants: Sequence[str]
 
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.table, self.column
+
 
 @dataclass(frozen=True)
 class Exchange:
@@ -42,22 +46,35 @@ class Exchange:
     latest_table: str
 
 
-def exchanges_in(steps: Sequence[Step], ontology: Ontology) -> list[Exchange]:
-    exchanges: list[Exchange] = []
-    belief: Belief = {}
-    said: list[str] = []
-    table = ""
-    for turn in (step.turn for step in steps):
+class ExchangeLog:
+    """A conversation's exchanges, which grow turn by turn."""
+
+    def __init__(self, ontology: Ontology) -> None:
+        self.exchanges: list[Exchange] = []
+        self._ontology = ontology
+        self._belief: Belief = {}
+        self._said: list[str] = []
+        self._table = ""
+
+    def add(self, turn: UserTurn | BotTurn) -> None:
         if isinstance(turn, UserTurn):
-            exchanges.append(Exchange(" ".join(said), turn.text or "", belief, belief, table))
-            said = []
+            said, self._said = " ".join(self._said), []
+            self.exchanges.append(Exchange(said, turn.text or "", self._belief, self._belief, self._table))
         elif turn.query:
-            table = ontology.schema.table_name(turn.query.table)
-            belief = _after(belief, table, turn.query)
-            exchanges[-1:] = [replace(each, after=belief) for each in exchanges[-1:]]
+            self._table = self._ontology.schema.table_name(turn.query.table)
+            self._belief = _after(self._belief, self._table, turn.query)
+            self.exchanges[-1:] = [replace(each, after=self._belief) for each in self.exchanges[-1:]]
+        elif turn.action.startswith(OWNING_UP):
+            self._said = [each.bot for each in self.exchanges[-1:]]  # what it had asked still stands
         else:
-            said.append(turn.text or render(ontology.texts.get(turn.action, ""), turn))
-    return exchanges
+            self._said.append(turn.text or render(self._ontology.texts.get(turn.action, ""), turn))
+
+
+def exchanges_in(steps: Sequence[Step], ontology: Ontology) -> list[Exchange]:
+    log = ExchangeLog(ontology)
+    for step in steps:
+        log.add(step.turn)
+    return log.exchanges
 
 
 def slots_to_track(dialogues: Sequence[Dialogue], ontology: Ontology) -> list[Slot]:

@@ -1,10 +1,10 @@
 """Trains the belief tracker, and gives the queries that it asks for."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,9 +15,10 @@ from rasa_kbmem.dialogue import Dialogue
 from rasa_kbmem.nlu.language import language
 from rasa_kbmem.ontology import Ontology
 from rasa_kbmem.policy.belief.exchanges import ANY_VALUE, Belief, Exchange, Slot, exchanges_in
-from rasa_kbmem.policy.belief.features import BAGS, SPELLING, Featurizer, common_words, spelling_of
-from rasa_kbmem.policy.belief.linking import ValueLinker, tokens_in
+from rasa_kbmem.policy.belief.features import BAGS, SPELLING, Featurizer, spelling_of
+from rasa_kbmem.policy.belief.linking import ValueLinker
 from rasa_kbmem.policy.belief.network import BeliefNetwork
+from rasa_kbmem.policy.belief.words import common_words, tokens_in
 from rasa_kbmem.schema.column import TEXTUAL
 from rasa_kbmem.schema.query import ANY, Clause, Query
 from rasa_kbmem.state.features import VALUE
@@ -26,18 +27,27 @@ from rasa_kbmem.training.batches import deal
 from rasa_kbmem.training.graph import Compiled
 from rasa_kbmem.training.loop import Trainer, Weights
 from rasa_kbmem.training.plan import Plan
+from rasa_kbmem.training.settings import Settings
 from rasa_kbmem.training.vocabulary import PADDING, UNKNOWN, Vocabulary
 
-_BATCH_SIZE, _LEARNING_RATE = 48, 5e-3
+_BATCH_SIZE, _LEARNING_RATE = 48, 2.5e-3
 # The updates are this many times the square root of the number of exchanges.
 _UPDATES = 25
+# The ensemble has as many members as these updates allow in all.
+_MOST_MEMBERS, _UPDATES_IN_ALL = 3, 12_000
 # These rates are for 24 epochs. They grow with the square root of the epochs, up to a half.
-_DROPOUT, _FORGET_WORD, _FORGET_VALUE_WORD, _USUAL_EPOCHS = 0.3, 0.12, 0.3, 24
+_DROPOUT, _FORGET_WORD, _FORGET_VALUE_WORD, _USUAL_EPOCHS = 0.45, 0.12, 0.3, 24
 # Past that many epochs, large scores are penalised too.
 _PENALTY = 0.003
 # The chances that a word with no spelling loses its vector too, and that an option loses its value.
 _FORGET_VECTOR, _FORGET_VALUE = 0.5, 0.5
 _MOST_VALUES = 5_000
+
+
+class Reading(NamedTuple):
+    belief: Belief
+    # The probability of the value that is least sure.
+    confidence: float
 
 
 class BeliefTracker:
@@ -56,13 +66,13 @@ class BeliefTracker:
         return {"slots": list(map(asdict, self._slots)), "vocabulary": self._vocabulary.names}
 
     def fit(
-        self, dialogues: Sequence[Dialogue], kb: KnowledgeBase, devices: Sequence[str], seed: int
+        self, dialogues: Sequence[Dialogue], kb: KnowledgeBase, devices: Sequence[str], settings: Settings
     ) -> None:
         told, random = (
             [exchanges_in(each.steps, self._ontology) for each in dialogues],
-            np.random.default_rng(seed),
+            np.random.default_rng(settings.random_seed),
         )
-        tokens = Counter(token for each in told for e in each for token in tokens_in(f"{e.bot} {e.user}"))
+        tokens = Counter(token for each in told for e in each for token in tokens_in(f"{e.bot} {e.user}")[0])
         spellings: Counter[str] = Counter()
         for token, count in tokens.items():
             spellings.update(dict.fromkeys(spelling_of(token), count))
@@ -72,36 +82,28 @@ class BeliefTracker:
             featurizer.encode(each[: at + 1])[0] for each in told for at in range(len(each)) if each[at].user
         ]
         self._vocabulary.frozen = True
-        network = BeliefNetwork(len(self._vocabulary))
-        weights = network.initial_weights(random)
         plan = Plan(round(_UPDATES * len(examples) ** 0.5), _LEARNING_RATE)
-        self.weights = Trainer(network, weights, plan, devices[:1]).fit(
+        members = min(_MOST_MEMBERS, max(1, _UPDATES_IN_ALL // plan.updates))
+        network = BeliefNetwork(len(self._vocabulary), 2 * settings.width, members)
+        self.weights = Trainer(network, network.initial_weights(random), plan, devices[:1]).fit(
             self._batches(examples, featurizer, plan.updates, random)
         )
 
-    def belief_after(self, exchanges: Sequence[Exchange], kb: KnowledgeBase) -> Belief:
-        """After the last one. The options that give one value add up."""
+    def read(self, exchanges: Sequence[Exchange], kb: KnowledgeBase) -> Reading:
+        """The belief after the last one. The options that give one value add up."""
         featurizer = self._featurizer(kb)
         inputs, options = featurizer.encode(exchanges)
-        (probabilities,) = self._predict(_finished(stack([inputs]), featurizer, 0.0, np.zeros(2)))[
-            "probabilities"
-        ].tolist()
-        belief, width = {}, inputs.arrays["right_fixed"].shape[1]
-        for number, (slot, shares) in enumerate(zip(self._slots, probabilities, strict=True)):
-            totals: Counter[str] = Counter()
-            own = (
-                (option.value, share)
-                for option, share in zip(options, shares[width:], strict=False)
-                if option.slot == number
-            )
-            for value, share in (
-                *zip(featurizer.fixed_values(number, exchanges[-1]), shares, strict=False),
-                *own,
-            ):
-                totals[value] += share  # type: ignore[assignment]
-            if value := max(totals, key=totals.__getitem__):
-                belief[slot.table, slot.column] = value
-        return belief
+        batch = _finished(stack([inputs]), featurizer, 0.0, np.zeros(2))
+        (probabilities,) = self._predict(batch)["probabilities"].tolist()
+        totals: list[dict[str, float]] = [defaultdict(float) for _ in self._slots]
+        for number, shares in enumerate(probabilities):
+            for value, share in zip(featurizer.fixed_values(number, exchanges[-1]), shares, strict=False):
+                totals[number][value] += share
+        for at, option in enumerate(options, featurizer.width):
+            totals[option.slot][option.value] += probabilities[option.slot][at]
+        values = [max(each, key=each.__getitem__) for each in totals]
+        belief = {slot.key: value for slot, value in zip(self._slots, values, strict=True) if value}
+        return Reading(belief, min(max(each.values()) for each in totals))
 
     def next_query(self, asked: Belief, wanted: Belief, done: Collection[str]) -> Query | None:
         """For the first table, those `done` aside, whose open query is not the wanted one."""
@@ -109,8 +111,8 @@ class BeliefTracker:
         table = next((table for table, _ in keys if table not in done), None)
         if table is None:
             return None
-        own = (slot for slot in self._slots if slot.table == table and (table, slot.column) in wanted)
-        clauses = tuple(self._clause(slot, wanted[table, slot.column]) for slot in own)
+        own = (slot for slot in self._slots if slot.table == table and slot.key in wanted)
+        clauses = tuple(self._clause(slot, wanted[slot.key]) for slot in own)
         return Query(clauses, table if len(self._ontology.schema.tables) > 1 else None)
 
     def _clause(self, slot: Slot, value: str) -> Clause:
@@ -124,7 +126,10 @@ class BeliefTracker:
 
     @cached_property
     def _predict(self) -> Compiled:
-        return Compiled(BeliefNetwork(len(self._vocabulary)).predict, self.weights)
+        tables = [each for name, each in self.weights.items() if name.endswith("embeddings")]
+        return Compiled(
+            BeliefNetwork(len(self._vocabulary), tables[0].shape[1], len(tables)).predict, self.weights
+        )
 
     def _new_featurizer(self, kb: KnowledgeBase) -> Featurizer:
         """It also finds the values that the knowledge base has now, and that no story had."""
@@ -165,5 +170,8 @@ class BeliefTracker:
 
 
 def _finished(batch: Batch, featurizer: Featurizer, dropout: float, seed: np.ndarray) -> Batch:
-    given = {"fixed": featurizer.fixed, "vectors": common_words()[1][batch["words"]]}
+    """Each word's vector comes once."""
+    rows, places = np.unique(batch["words"], return_inverse=True)
+    words = places.reshape(batch["words"].shape).astype(np.int32)
+    given = {"fixed": featurizer.fixed, "vectors": common_words()[1][rows], "words": words}
     return as_bags(batch | given, BAGS) | dropout_inputs(dropout, seed)
