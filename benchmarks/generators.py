@@ -91,7 +91,7 @@ def babi():
     ]
     for task, architectures in [(5, BEST)] if IS_QUICK else ((5, ALL), (3, BEST), (4, BEST)):
         for architecture in architectures:
-            project = _generator(corpora.babi(task, None if architecture == "kbmem" else 300), architecture)
+            project = _generator(corpora.babi(task), architecture)
             own = report(project, oov_file(project))
             yield [
                 task,

@@ -1,25 +1,36 @@
 """Chooses among drafts of a reply. The likeliest wording is often the emptiest, so agreement decides."""
 
+from collections import Counter
 from collections.abc import Sequence, Set
-from itertools import pairwise
 
 from rasa_kbmem.nlu.words import Word
 
-_WEIGHT_OF_WORDING = 0.3
+_LONGEST_PHRASE = 4
+_WEIGHT_OF_VALUES = 3
+# Lacking what another draft has counts this many times as much as adding to it, or short drafts would win.
+_LACKING_VALUES, _LACKING_PHRASES = 2, 8
 
 
 def most_agreed(drafts: Sequence[Sequence[Word]]) -> int:
-    """The draft that shares the most with the others: in its values, and in its pairs of words."""
+    """The draft that shares the most with the others: in its values, and in its phrases."""
     values = [{word.name for word in words if word.columns} for words in drafts]
-    names = [["", *(word.name for word in words), ""] for words in drafts]
-    pairs = [{*each, *pairwise(each)} for each in names]
+    phrases = list(map(_phrases, drafts))
 
     def agreement(at: int) -> float:
-        on_values = sum(_overlap(values[at], other) for other in values if other)
-        return on_values + _WEIGHT_OF_WORDING * sum(_overlap(pairs[at], other) for other in pairs)
+        on_values = sum(_f_score(values[at], other, _LACKING_VALUES) for other in values)
+        on_phrases = sum(_f_score(phrases[at], other, _LACKING_PHRASES) for other in phrases)
+        return _WEIGHT_OF_VALUES * on_values + on_phrases
 
     return max(range(len(drafts)), key=agreement)
 
 
-def _overlap(one: Set[object], other: Set[object]) -> float:
-    return 2 * len(one & other) / (len(one) + len(other))
+def _phrases(words: Sequence[Word]) -> set[tuple[tuple[str, ...], int]]:
+    """A repeated phrase counts again, so that it costs a draft to repeat itself."""
+    names = tuple(word.name for word in words if word.name != ".")
+    sizes = range(1, _LONGEST_PHRASE + 1)
+    counts = Counter(names[at : at + size] for size in sizes for at in range(len(names) - size + 1))
+    return {(phrase, number) for phrase, count in counts.items() for number in range(count)}
+
+
+def _f_score(own: Set[object], other: Set[object], lacking: float) -> float:
+    return (1 + lacking) * len(own & other) / max(1, len(own) + lacking * len(other))

@@ -11,6 +11,8 @@ from rasa_kbmem.training.network import Network, Tensors
 # The outputs that come before the words. The first stands for any word that is not an output.
 OTHER, END = 0, 1
 MOST_WORDS = 60
+# Of the draws. At 1, many drafts are garbled.
+_TEMPERATURE = 0.85
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ class Decoder(Network):
             # No reply is empty, and a word such as 'listen' can only start one.
             allowed = tf.where(tf.shape(tokens)[1] < 2, batch["may_start"], batch["may_follow"])
             position = tf.shape(tokens)[1]
-            logits = thoughts["logits"] + masking(allowed > 0) + gumbel(batch, [position, 0], self.outputs)
+            noise = _TEMPERATURE * gumbel(batch, [position, 0], self.outputs)
+            logits = thoughts["logits"] + masking(allowed > 0) + noise
             token, pointer = self.choose(w, memory, {**thoughts, "position": position}, logits)
             probability = tf.reduce_max(tf.nn.softmax(thoughts["logits"]), axis=2)
             news = (token, pointer, probability, thoughts["attention"])

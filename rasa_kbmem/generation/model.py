@@ -1,9 +1,9 @@
 """The base class of the generators: it learns stories as words, and writes drafts of a reply."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import asdict, replace
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from functools import cache, cached_property
 from itertools import takewhile
 from typing import ClassVar
 
@@ -28,6 +28,8 @@ from rasa_kbmem.training.vocabulary import UNKNOWN
 _FEWEST_WORDINGS = 50
 # A batch runs until its longest draft ends, so a larger one takes longer for each.
 _DRAFTS_AT_ONCE = 32
+# Writing a word takes as long as reading this many, which counts when like is batched with like.
+_COST_OF_A_WORD = 4
 
 
 class GeneratorModel(WordModel, ABC):
@@ -53,8 +55,9 @@ class GeneratorModel(WordModel, ABC):
     def word(self, prompt: Prompt, token: str, pointer: int, history_width: int) -> Word:
         """The word that a token and its pointer stand for."""
 
-    def may_say(self, script: Script, prompt: Prompt, words: Sequence[Word]) -> bool:
-        return True
+    def checker(self, script: Script, prompt: Prompt) -> Callable[[Sequence[Word]], bool]:
+        """A function that tells whether a draft may be said."""
+        return lambda words: True
 
     def damage(self, batch: Batch, random: np.random.Generator) -> None:
         words = batch["history"][..., 0]
@@ -93,7 +96,7 @@ class GeneratorModel(WordModel, ABC):
         tokens, pointers = self.targets(prompt, words)
         answer = {name: np.pad(places, (0, 1)) for name, places in pointers.items()}  # the end points nowhere
         answer["tokens"] = np.array([*map(self.outputs.__getitem__, tokens), END], np.int32)
-        return replace(prompt.inputs, arrays=prompt.inputs.arrays | answer)
+        return Arrays(prompt.inputs.arrays | answer, len(prompt.inputs) + _COST_OF_A_WORD * len(tokens))
 
     def batcher(self, extractor: MentionExtractor, random: np.random.Generator) -> Batcher:
         def batch_of(examples: Sequence[Arrays]) -> Batch:
@@ -128,7 +131,8 @@ class GeneratorModel(WordModel, ABC):
         width, written = batch["history"].shape[1], []
         for number, prompt in enumerate(prompts):
             drafts = [self._words(prompt, result, number * count + at, width) for at in range(count)]
-            sayable = [at for at, words in enumerate(drafts) if self.may_say(scripts[number], prompt, words)]
+            may_say = cache(self.checker(scripts[number], prompt))
+            sayable = [at for at, words in enumerate(drafts) if may_say(tuple(words))]
             best = sayable[most_agreed([drafts[at] for at in sayable])] if sayable else 0
             probabilities, attention = (
                 result[name][number * count + best, : len(drafts[best])].mean(axis=0)

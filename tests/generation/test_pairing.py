@@ -3,7 +3,7 @@ import pytest
 from rasa_kbmem.backends.knowledge_base import KnowledgeBase
 from rasa_kbmem.backends.sources.json_file import table_of_records
 from rasa_kbmem.dialogue import QUERY_RESPONSE, START, TEXT_RESPONSE, BotTurn, Step, UserTurn
-from rasa_kbmem.generation.pairing import is_true_to_rows
+from rasa_kbmem.generation.pairing import Pairing
 from rasa_kbmem.nlu.extractor import MentionExtractor
 from rasa_kbmem.nlu.words import Splitter
 from rasa_kbmem.ontology import Ontology
@@ -38,4 +38,4 @@ def test_a_draft_gives_each_row_its_own_values(before, draft, is_true):
     turns += [BotTurn(TEXT_RESPONSE, text=before[0]), UserTurn(before[1])] if before else []
     for turn in turns:
         script.add(Step(turn))
-    assert is_true_to_rows(script, script.splitter.split(draft, script.near)) == is_true
+    assert Pairing(script).holds(script.splitter.split(draft, script.near)) == is_true

@@ -8,8 +8,8 @@ import tempfile
 from pathlib import Path
 
 from rasa_kbmem.files import MODEL_FORMAT
-from tests.bots import train
-from tests.shop import RESPONSES, shop
+from tests.bots import story, train
+from tests.shop import RESPONSES, search, shop
 
 KNOWLEDGE = {"knowledge_base": "kb.csv", "embed_knowledge_base": True}
 POLICIES = {
@@ -29,18 +29,36 @@ POLICIES = {
     },
 }
 
+# Words that only the stories know, which call for a belief tracker.
+TRACKED = [
+    story(f"{start} {word} lamp", *search(colour, name)[1:])
+    for word, colour, name in [
+        ("ember", "red", "Borealis"),
+        ("tidal", "blue", "Draco"),
+        ("fern", "green", "Gemini"),
+    ]
+    for start in ("a", "one", "find a", "show me a") * 3
+]
+
+
+def store(target, policy, **options):
+    with tempfile.TemporaryDirectory() as folder:
+        project = shop(
+            Path(folder),
+            responses=RESPONSES | {"utter_kb_text": "{kbmem_text}"},
+            pipeline=[
+                {"name": "WhitespaceTokenizer"},
+                {"name": "rasa_kbmem.KBEntityFeaturizer", **KNOWLEDGE},
+            ],
+            policies=[policy | KNOWLEDGE],
+            **options,
+        )
+        shutil.copyfile(train(project), target)
+
+
 if __name__ == "__main__":
     target = Path(__file__).parent / f"format{MODEL_FORMAT}"
     target.mkdir()
     for name, policy in POLICIES.items():
-        with tempfile.TemporaryDirectory() as folder:
-            project = shop(
-                Path(folder),
-                responses=RESPONSES | {"utter_kb_text": "{kbmem_text}"},
-                pipeline=[
-                    {"name": "WhitespaceTokenizer"},
-                    {"name": "rasa_kbmem.KBEntityFeaturizer", **KNOWLEDGE},
-                ],
-                policies=[policy | KNOWLEDGE],
-            )
-            shutil.copyfile(train(project), target / f"{name}.tar.gz")
+        store(target / f"{name}.tar.gz", policy)
+    store(target / "tracker.tar.gz", POLICIES["pointer"] | {"width": 8}, stories=TRACKED)

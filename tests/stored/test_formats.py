@@ -24,6 +24,13 @@ def test_a_stored_model_loads_and_chats(number, family):
     assert [entity["value"] for entity in bot.entities("is corvus red")] == ["Corvus", "red"]
 
 
+@pytest.mark.parametrize("number", range(3, MODEL_FORMAT + 1))
+def test_a_stored_belief_tracker_knows_its_stories_words(number):
+    bot = Bot(Path(__file__).parent / f"format{number}" / "tracker.tar.gz")
+    assert bot.last("a tidal lamp") == "Try Draco for 15."
+    assert bot.last("an ember lamp") == "Try Borealis for 20."
+
+
 def test_format_1_reads_only_the_tables_that_its_stories_used(tmp_path):
     """It was trained with no `tables:` on this very database, and its release told Alice's code."""
     with inside(database_in(tmp_path)):

@@ -1,12 +1,12 @@
 """Trains the default generator."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from rasa_kbmem.generation.model import GeneratorModel
-from rasa_kbmem.generation.pairing import is_true_to_rows
+from rasa_kbmem.generation.pairing import Pairing
 from rasa_kbmem.generation.predictor import Prompt
 from rasa_kbmem.generation.row_ranking import Evidence, Fit
 from rasa_kbmem.generation.typed import features as typed
@@ -16,19 +16,21 @@ from rasa_kbmem.schema.text import key_of
 from rasa_kbmem.state.features import VALUE
 from rasa_kbmem.state.script import Script
 from rasa_kbmem.training.arrays import Batch
+from rasa_kbmem.training.plan import OpenPlan, Plan
 from rasa_kbmem.training.settings import Settings
 from rasa_kbmem.training.vocabulary import PADDING
 
 _FORGET_VALUES = 0.4
+_EPOCHS_IF_VARIED, _MOST_UPDATES = 22, 4_500
 
 
 class TypedModel(GeneratorModel):
     NETWORK = TypedDecoder
     HALVES_WIDTH = True
     BAGS = typed.BAGS
-    DRAFTS = 24
-    DEFAULTS = Settings(width=96, hops=1, learning_rate=5e-3)
-    DROPOUT = 0.2
+    DRAFTS = 48
+    DEFAULTS = Settings(width=96, hops=1, learning_rate=4e-3)
+    DROPOUT = 0.3
     FORGET_WORD = 0.05
 
     def prompt(self, script: Script, evidence: Evidence, fits: Sequence[Fit]) -> Prompt:
@@ -44,12 +46,27 @@ class TypedModel(GeneratorModel):
     def word(self, prompt: Prompt, token: str, pointer: int, history_width: int) -> Word:
         return prompt.cells[pointer - 1] if pointer else Word(token.partition(":")[2])
 
-    def may_say(self, script: Script, prompt: Prompt, words: Sequence[Word]) -> bool:
+    def checker(self, script: Script, prompt: Prompt) -> Callable[[Sequence[Word]], bool]:
         """Plain words, learned from a fixed reply, can spell a value that no row and no turn has."""
         kb, at_hand = script.state.kb, {*script.near, *(cell.name for cell in prompt.cells)}
-        spelled_values = (w for w in script.splitter.split(self.typography.join(words), {}) if w.columns)
-        is_known = all(word.name in at_hand or kb.links(key_of(word.spelling)) for word in spelled_values)
-        return is_known and is_true_to_rows(script, words)
+        pairing = Pairing(script)
+
+        def may_say(words: Sequence[Word]) -> bool:
+            spelled = (
+                word for word in script.splitter.split(self.typography.join(words), {}) if word.columns
+            )
+            return pairing.holds(words) and all(
+                w.name in at_hand or kb.links(key_of(w.spelling)) for w in spelled
+            )
+
+        return may_say
+
+    def plan(self, batches: int) -> Plan:
+        """Where replies vary, the loss levels off long before the values are right."""
+        if self.settings.epochs or not self.notes["is_varied"]:
+            return super().plan(batches)
+        epochs = min(_EPOCHS_IF_VARIED, _MOST_UPDATES // batches)
+        return OpenPlan.for_data(batches, self.settings.learning_rate, max(epochs, self.FEWEST_EPOCHS))
 
     def damage(self, batch: Batch, random: np.random.Generator) -> None:
         super().damage(batch, random)

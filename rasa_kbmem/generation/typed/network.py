@@ -104,8 +104,8 @@ class TypedDecoder(Decoder):
         outputs = tf.reshape(dense_over(w, "output", dropout(thoughts, memory, 20)), [-1, self.width])
         logits = tf.matmul(outputs, memory["output_vectors"], transpose_b=True) + w["output_bias"]
         # A word of the dialogue gains by the attention that it gets.
-        echo = (4 * dense_over(w, "copy", thoughts) * on_words) @ tf.one_hot(
-            memory["history_outputs"], self.outputs
+        echo = _by_output(
+            4 * dense_over(w, "copy", thoughts) * on_words, memory["history_outputs"], self.outputs
         )
         result = {
             "logits": tf.reshape(logits, tf.shape(echo)) + echo,
@@ -145,6 +145,14 @@ class TypedDecoder(Decoder):
         content, gates = tf.split(queries, [self.width, _RELATIONS], axis=2)
         by_relation = tf.reduce_sum(3 * gates[..., None] * relations, axis=2)
         return tf.matmul(content, memory["cell_vectors"], transpose_b=True) + by_relation
+
+
+def _by_output(shares: tf.Tensor, outputs: tf.Tensor, count: int) -> tf.Tensor:
+    """Sums the shares of the words that are one output: [B, L, T], [B, T] -> [B, L, count]"""
+    size = tf.shape(shares)[0]
+    segments = outputs + count * tf.range(size)[:, None]
+    sums = tf.math.unsorted_segment_sum(tf.transpose(shares, [0, 2, 1]), segments, size * count)
+    return tf.transpose(tf.reshape(sums, [size, count, -1]), [0, 2, 1])
 
 
 def _pairs_equal(one: tf.Tensor, other: tf.Tensor) -> tf.Tensor:

@@ -31,12 +31,13 @@ from rasa_kbmem.training.settings import Settings
 from rasa_kbmem.training.vocabulary import PADDING, UNKNOWN, Vocabulary
 
 _BATCH_SIZE, _LEARNING_RATE = 48, 2.5e-3
-# The updates are this many times the square root of the number of exchanges.
-_UPDATES = 25
+# The updates are this many times the square root of the number of exchanges, or enough for these epochs.
+_UPDATES, _FEWEST_EPOCHS = 25, 7
 # The ensemble has as many members as these updates allow in all.
-_MOST_MEMBERS, _UPDATES_IN_ALL = 3, 12_000
-# These rates are for 24 epochs. They grow with the square root of the epochs, up to a half.
+_MOST_MEMBERS, _UPDATES_IN_ALL = 3, 17_000
+# Fewer stories are gone through more often, and need more noise. These rates are for 24 epochs.
 _DROPOUT, _FORGET_WORD, _FORGET_VALUE_WORD, _USUAL_EPOCHS = 0.45, 0.12, 0.3, 24
+_MOST_NOISE = 0.5
 # Past that many epochs, large scores are penalised too.
 _PENALTY = 0.003
 # The chances that a word with no spelling loses its vector too, and that an option loses its value.
@@ -52,18 +53,29 @@ class Reading(NamedTuple):
 
 class BeliefTracker:
     def __init__(
-        self, ontology: Ontology, slots: Sequence[Slot], vocabulary: Vocabulary, weights: Weights
+        self,
+        ontology: Ontology,
+        slots: Sequence[Slot],
+        vocabulary: Vocabulary,
+        weights: Weights,
+        trust: float = 1.0,
     ) -> None:
+        """`trust` is how much the options' priors count."""
         self._ontology, self._slots, self._vocabulary, self.weights = ontology, slots, vocabulary, weights
+        self._trust = trust
         self._featurizer = per_knowledge_base(self._new_featurizer)
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any], ontology: Ontology, weights: Weights) -> "BeliefTracker":
         slots = [Slot(**each) for each in stored["slots"]]
-        return cls(ontology, slots, Vocabulary(stored["vocabulary"], frozen=True), weights)
+        return cls(ontology, slots, Vocabulary(stored["vocabulary"], frozen=True), weights, stored["trust"])
 
     def as_json(self) -> dict[str, Any]:
-        return {"slots": list(map(asdict, self._slots)), "vocabulary": self._vocabulary.names}
+        return {
+            "slots": list(map(asdict, self._slots)),
+            "vocabulary": self._vocabulary.names,
+            "trust": self._trust,
+        }
 
     def fit(
         self, dialogues: Sequence[Dialogue], kb: KnowledgeBase, devices: Sequence[str], settings: Settings
@@ -82,18 +94,22 @@ class BeliefTracker:
             featurizer.encode(each[: at + 1])[0] for each in told for at in range(len(each)) if each[at].user
         ]
         self._vocabulary.frozen = True
-        plan = Plan(round(_UPDATES * len(examples) ** 0.5), _LEARNING_RATE)
+        batches = len(examples) / _BATCH_SIZE
+        plan = Plan(round(max(_UPDATES * len(examples) ** 0.5, _FEWEST_EPOCHS * batches)), _LEARNING_RATE)
+        repetition = plan.updates / batches / _USUAL_EPOCHS
+        # Many stories know better than the priors, and would only have to undo them.
+        self._trust = min(1.0, repetition) ** 2
         members = min(_MOST_MEMBERS, max(1, _UPDATES_IN_ALL // plan.updates))
         network = BeliefNetwork(len(self._vocabulary), 2 * settings.width, members)
         self.weights = Trainer(network, network.initial_weights(random), plan, devices[:1]).fit(
-            self._batches(examples, featurizer, plan.updates, random)
+            self._batches(examples, featurizer, repetition, random)
         )
 
     def read(self, exchanges: Sequence[Exchange], kb: KnowledgeBase) -> Reading:
         """The belief after the last one. The options that give one value add up."""
         featurizer = self._featurizer(kb)
         inputs, options = featurizer.encode(exchanges)
-        batch = _finished(stack([inputs]), featurizer, 0.0, np.zeros(2))
+        batch = self._finished(stack([inputs]), featurizer, 0.0, np.zeros(2))
         (probabilities,) = self._predict(batch)["probabilities"].tolist()
         totals: list[dict[str, float]] = [defaultdict(float) for _ in self._slots]
         for number, shares in enumerate(probabilities):
@@ -149,14 +165,17 @@ class BeliefTracker:
         )
 
     def _batches(
-        self, examples: Sequence[Arrays], featurizer: Featurizer, updates: int, random: np.random.Generator
+        self,
+        examples: Sequence[Arrays],
+        featurizer: Featurizer,
+        repetition: float,
+        random: np.random.Generator,
     ) -> Iterator[list[Batch]]:
         """Words and values are forgotten at random, so that new ones work too."""
         is_value = np.array([name.startswith(VALUE) for name in self._vocabulary.names])
-        strength = (updates * _BATCH_SIZE / len(examples) / _USUAL_EPOCHS) ** 0.5
-        dropout, of_words, of_values = (
-            min(0.5, strength * rate) for rate in (_DROPOUT, _FORGET_WORD, _FORGET_VALUE_WORD)
-        )
+        strength = repetition**0.5
+        rates = _DROPOUT * repetition, _FORGET_WORD * strength, _FORGET_VALUE_WORD * strength
+        dropout, of_words, of_values = (min(_MOST_NOISE, rate) for rate in rates)
         for indices in deal(list(map(len, examples)), _BATCH_SIZE, random):
             batch = stack([examples[at] for at in indices])
             tokens, options = batch["tokens"], batch["options"]
@@ -166,12 +185,14 @@ class BeliefTracker:
             batch["words"][is_lost & (random.random(is_lost.shape) < _FORGET_VECTOR)] = 0
             options[is_value[options] & (random.random(options.shape) < _FORGET_VALUE)] = PADDING
             batch["penalty"] = np.array([_PENALTY * max(0.0, strength - 1)], np.float32)
-            yield [_finished(batch, featurizer, dropout, random.integers(2**30, size=2))]
+            yield [self._finished(batch, featurizer, dropout, random.integers(2**30, size=2))]
 
-
-def _finished(batch: Batch, featurizer: Featurizer, dropout: float, seed: np.ndarray) -> Batch:
-    """Each word's vector comes once."""
-    rows, places = np.unique(batch["words"], return_inverse=True)
-    words = places.reshape(batch["words"].shape).astype(np.int32)
-    given = {"fixed": featurizer.fixed, "vectors": common_words()[1][rows], "words": words}
-    return as_bags(batch | given, BAGS) | dropout_inputs(dropout, seed)
+    def _finished(self, batch: Batch, featurizer: Featurizer, dropout: float, seed: np.ndarray) -> Batch:
+        rows, places = np.unique(batch["words"], return_inverse=True)
+        given = {
+            "fixed": featurizer.fixed,
+            "vectors": common_words()[1][rows],
+            "words": places.reshape(batch["words"].shape).astype(np.int32),
+            "priors": batch["priors"] * np.float32(self._trust),
+        }
+        return as_bags(batch | given, BAGS) | dropout_inputs(dropout, seed)
