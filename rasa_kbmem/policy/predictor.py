@@ -6,7 +6,7 @@ from math import prod
 from typing import TYPE_CHECKING
 
 from rasa_kbmem import story_format
-from rasa_kbmem.dialogue import FALLBACK, LISTEN, BotTurn, Step, UserTurn
+from rasa_kbmem.dialogue import FALLBACK, BotTurn, Step, UserTurn
 from rasa_kbmem.limits import MAX_MESSAGE_CHARACTERS
 from rasa_kbmem.ontology import ActionSpec
 from rasa_kbmem.policy.belief.exchanges import ExchangeLog
@@ -75,10 +75,8 @@ class PolicyPredictor(Predictor):
 
     def decide(self, ruled_out: str | None = None) -> Probabilities:
         self._view, self._lacking = self.state, None
-        if self._is_tracked and (action := self._owning_up()):
-            if isinstance(self.steps[-1].turn, UserTurn):
-                return {action: DOUBT if action == FALLBACK else 1.0}
-            return {LISTEN: 1.0}
+        if self._is_tracked and isinstance(self.steps[-1].turn, UserTurn) and (action := self._owning_up()):
+            return {action: DOUBT if action == FALLBACK else 1.0}
         if self._is_tracked and self._due_query():
             probabilities = self._probabilities()
             querying = (a for a in probabilities if self.ontology.spec_of(a).queries and a != ruled_out)
@@ -143,13 +141,12 @@ class PolicyPredictor(Predictor):
     def _due_query(self) -> Query | None:
         """The next of those that the latest message calls for."""
         assert self._model.tracker is not None
-        return self._model.tracker.next_query(
-            self._log.exchanges[-1].before, self._read().belief, self._queried
-        )
+        before, after = self._log.exchanges[-1].before, self._read().belief
+        return None if self._owning_up() else self._model.tracker.next_query(before, after, self._queried)
 
     def _owning_up(self) -> str | None:
         """The action for a message that the tracker is unsure of, unless the bot will say back its guess."""
-        if self._read().confidence >= _UNSURE_READING or self._queried:
+        if self._read().confidence >= _UNSURE_READING:
             return None
         ontology, follows = self.ontology, self._model.mask.follows
         querying = [action for action in ontology.actions if ontology.spec_of(action).queries]

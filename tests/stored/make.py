@@ -61,4 +61,4 @@ if __name__ == "__main__":
     target.mkdir()
     for name, policy in POLICIES.items():
         store(target / f"{name}.tar.gz", policy)
-    store(target / "tracker.tar.gz", POLICIES["pointer"] | {"width": 8}, stories=TRACKED)
+    store(target / "tracker.tar.gz", POLICIES["pointer"], stories=TRACKED)

@@ -122,11 +122,9 @@ class ValueLinker:
                             places[slot, value][word] = likeness.value, at
         for (slot, value), words in places.items():
             strengths, ats = zip(*words.values(), strict=True)
-            likeness = Likeness(min(strengths)).name
-            share = f"{3 * len(ats) // self._sizes[value]} thirds, {min(len(ats), 2)} words, {likeness}"
-            yield Link(
-                slot, value, min(ats), max(ats), (likeness, share), sum(strengths) / self._sizes[value]
-            )
+            weakest = Likeness(min(strengths)).name
+            share = f"{3 * len(ats) // self._sizes[value]} thirds, {min(len(ats), 2)} words, {weakest}"
+            yield Link(slot, value, min(ats), max(ats), (weakest, share), sum(strengths) / self._sizes[value])
 
     def _by_phrases(self, phrases: Sequence[Phrase]) -> Iterator[Link]:
         for first, last, key in phrases:

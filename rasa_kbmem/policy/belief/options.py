@@ -19,7 +19,7 @@ class Option(NamedTuple):
     slot: int
     value: str
     features: list[str]
-    # Its tokens, counted from 1 through the bot's words and then the user's. Each have a mark before them.
+    # Its tokens, counted from 1 through the bot's words and then the user's. A mark goes before each.
     first: int = 0
     last: int = 0
     # Added to the network's score, for what a few stories leave open.
@@ -77,12 +77,12 @@ class OptionFinder:
 
     def _remembered(self, earlier: Sequence[Linked], belief: Belief) -> Iterator[Option]:
         """The latest few values of each kind. Where a slot has few, only the previous message counts."""
-        seen: dict[tuple[int, ...], set[str]] = defaultdict(set)
+        seen: dict[tuple[int, tuple[int, ...]], set[str]] = defaultdict(set)
         for age, linked in enumerate(earlier):
             for slot, value, *_, strength in reversed(linked.links):
                 if strength > _LEAST_REMEMBERED and (self._is_open[slot] or not age):
-                    kind = () if value[0].isdigit() else self._takers.get(value, ())[:1]
-                    alike = seen[(slot, *kind)]
+                    kind = [] if value[0].isdigit() else self._takers.get(value, [])[:1]
+                    alike = seen[slot, tuple(kind)]
                     if value not in alike and len(alike) < _REMEMBERED_VALUES:
                         if value != belief.get(self._slots[slot].key):
                             yield Option(

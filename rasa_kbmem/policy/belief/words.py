@@ -84,7 +84,8 @@ class WordIndex:
     def _like(self, token: str) -> dict[str, Likeness]:
         if not is_telling(token, self._language):
             return {}
-        stem, found = self._stem(token), {}
+        stem = self._stem(token)
+        found: dict[str, Likeness] = {}  # a surer likeness replaces an earlier one
         if token not in self._known:
             found |= dict.fromkeys(self._by_meaning(token), Likeness.MEANING)
             found |= dict.fromkeys(self._by_spelling(token), Likeness.SPELLING)
