@@ -13,15 +13,18 @@ _LACKING_VALUES, _LACKING_PHRASES = 2, 8
 
 def most_agreed(drafts: Sequence[Sequence[Word]]) -> int:
     """The draft that shares the most with the others: in its values, and in its phrases."""
-    values = [{word.name for word in words if word.columns} for words in drafts]
-    phrases = list(map(_phrases, drafts))
+    counts = Counter(map(tuple, drafts))
+    values = {words: {word.name for word in words if word.columns} for words in counts}
+    phrases = {words: _phrases(words) for words in counts}
+    parts = [(values[words], phrases[words], count) for words, count in counts.items()]
 
-    def agreement(at: int) -> float:
-        on_values = sum(_f_score(values[at], other, _LACKING_VALUES) for other in values)
-        on_phrases = sum(_f_score(phrases[at], other, _LACKING_PHRASES) for other in phrases)
+    def agreement(words: tuple[Word, ...]) -> float:
+        own_values, own_phrases = values[words], phrases[words]
+        on_values = sum(n * _f_score(own_values, other, _LACKING_VALUES) for other, _, n in parts)
+        on_phrases = sum(n * _f_score(own_phrases, other, _LACKING_PHRASES) for _, other, n in parts)
         return _WEIGHT_OF_VALUES * on_values + on_phrases
 
-    return max(range(len(drafts)), key=agreement)
+    return list(map(tuple, drafts)).index(max(counts, key=agreement))
 
 
 def _phrases(words: Sequence[Word]) -> set[tuple[tuple[str, ...], int]]:

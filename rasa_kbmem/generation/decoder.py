@@ -1,7 +1,9 @@
 """What the generators share: learning from the story's own words, and writing drafts."""
 
 from abc import abstractmethod
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import ClassVar
 
 import tensorflow as tf
 
@@ -23,6 +25,8 @@ class Decoder(Network):
     outputs: int
     width: int
     hops: int
+    # The matrices of the memory that are the same for every prompt.
+    SHARED: ClassVar[Collection[str]] = ()
 
     @abstractmethod
     def encode(self, w: Tensors, batch: Tensors) -> tuple[Tensors, list[tf.Tensor]]:
@@ -55,8 +59,15 @@ class Decoder(Network):
         return loss + self.pointer_loss(w, {**batch, **memory}, thoughts, is_real), count
 
     def predict(self, w: Tensors, batch: Tensors) -> dict[str, tf.Tensor]:
+        """Each prompt is encoded once. "prompt" says whose each draft is, and "draft" gives its number."""
         encoded, first_state = self.encode(w, batch)
-        memory, size = {**batch, **encoded}, tf.shape(batch["history"])[0]
+        memory, size = {**batch, **encoded}, tf.size(batch["prompt"])
+        # Whatever is not a vector or `SHARED` has a row for each prompt.
+        for name in [
+            name for name, each in memory.items() if each.shape.rank > 1 and name not in self.SHARED
+        ]:
+            memory[name] = tf.gather(memory[name], batch["prompt"])
+        first_state = [tf.gather(each, batch["prompt"]) for each in first_state]
 
         def is_writing(tokens: tf.Tensor, *_: tf.Tensor) -> tf.Tensor:
             has_ended = tf.reduce_max(tf.cast(tf.equal(tokens[:, 1:], END), tf.float32), axis=1) > 0

@@ -126,8 +126,9 @@ class GeneratorModel(WordModel, ABC):
 
     def write(self, scripts: Sequence[Script]) -> list[Draft]:
         prompts, count = list(map(self.ask, scripts)), self._drafts
-        batch = self._finished(stack([p.inputs for p in prompts for _ in range(count)]), 0.0, np.zeros(2))
-        result = self.predict(batch | {"draft": np.tile(np.arange(count, dtype=np.int32), len(prompts))})
+        batch = self._finished(stack([prompt.inputs for prompt in prompts]), 0.0, np.zeros(2))
+        owners, numbers = np.divmod(np.arange(len(prompts) * count, dtype=np.int32), count)
+        result = self.predict(batch | {"prompt": owners, "draft": numbers})
         width, written = batch["history"].shape[1], []
         for number, prompt in enumerate(prompts):
             drafts = [self._words(prompt, result, number * count + at, width) for at in range(count)]

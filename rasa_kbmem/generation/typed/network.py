@@ -28,6 +28,8 @@ _POINTER_TEMPERATURE = 0.8
 
 @dataclass(frozen=True)
 class TypedDecoder(Decoder):
+    SHARED = ("output_vectors",)
+
     def weights(self) -> dict[str, Weight]:
         width = self.width
         weights = {
@@ -65,7 +67,9 @@ class TypedDecoder(Decoder):
             is_so = _pairs_equal(numbers + offset, numbers) & (numbers[:, :, None] > 0)
             return tf.minimum(same_value @ tf.cast(is_so, tf.float32), 1.0)
 
+        cell_counts = _by_output(tf.ones_like(is_real), batch["cell_types"], self.outputs)
         memory = {
+            "unfillable": masking(cell_counts >= batch["is_type"]),
             "words": words,
             "cell_vectors": cells,
             "summary": summary[..., : self.width],
@@ -124,8 +128,7 @@ class TypedDecoder(Decoder):
     def choose(
         self, w: Tensors, memory: Tensors, thoughts: Tensors, logits: tf.Tensor
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        has_cell = tf.reduce_max(tf.one_hot(memory["cell_types"], self.outputs), axis=1, keepdims=True)
-        token = likeliest(logits + masking(has_cell >= memory["is_type"]))
+        token = likeliest(logits + memory["unfillable"])
         scores = self._point(w, memory, thoughts, token)
         noise = _POINTER_TEMPERATURE * gumbel(memory, [thoughts["position"], 1], tf.shape(scores)[2])
         probabilities = tf.nn.softmax(scores + noise)
