@@ -37,6 +37,7 @@ class GeneratorModel(WordModel, ABC):
     BAGS: ClassVar[Sequence[str]]
     DROPOUT: ClassVar[float]
     FORGET_WORD: ClassVar[float]
+    FORGETS_IN: ClassVar[Sequence[str]] = ("history",)
     # How many drafts of each reply are written, where the training replies vary as people's do.
     DRAFTS: ClassVar[int] = 1
 
@@ -60,8 +61,8 @@ class GeneratorModel(WordModel, ABC):
         return lambda words: True
 
     def damage(self, batch: Batch, random: np.random.Generator) -> None:
-        words = batch["history"][..., 0]
-        words[(words > 0) & (random.random(words.shape) < self.FORGET_WORD)] = UNKNOWN
+        for words in (batch[name][..., 0] for name in self.FORGETS_IN):
+            words[(words > 0) & (random.random(words.shape) < self.FORGET_WORD)] = UNKNOWN
 
     def network(self) -> Decoder:
         return self.NETWORK(len(self.vocabulary), len(self.outputs), self.settings.width, self.settings.hops)

@@ -12,9 +12,7 @@ from rasa_kbmem.generation.predictor import Prompt
 from rasa_kbmem.generation.row_ranking import Evidence, Fit
 from rasa_kbmem.nlu.words import Word, token_of
 from rasa_kbmem.state.script import Script
-from rasa_kbmem.training.arrays import Batch
 from rasa_kbmem.training.settings import Settings
-from rasa_kbmem.training.vocabulary import UNKNOWN
 
 
 class SpelledModel(GeneratorModel):
@@ -24,6 +22,7 @@ class SpelledModel(GeneratorModel):
     DEFAULTS = Settings(width=96, hops=3, learning_rate=4e-3)
     DROPOUT = 0.2
     FORGET_WORD = 0.1
+    FORGETS_IN = ("history", "triples")  # new rows have new words
     # A pointer that takes several hops is learned late, after the loss has seemed to settle.
     FEWEST_EPOCHS = 10
 
@@ -31,12 +30,6 @@ class SpelledModel(GeneratorModel):
         return Prompt(
             *spelled.spelled_inputs(script, [fit.row for fit in fits], self.vocabulary, self.outputs)
         )
-
-    def damage(self, batch: Batch, random: np.random.Generator) -> None:
-        """A row's words are forgotten too, since new rows have new ones."""
-        super().damage(batch, random)
-        words = batch["triples"][..., 0]
-        words[(words > 0) & (random.random(words.shape) < self.FORGET_WORD)] = UNKNOWN
 
     def tokens(self, words: Sequence[Word]) -> list[str]:
         self.notes.setdefault("entities", {}).update(
